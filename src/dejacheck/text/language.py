@@ -1,0 +1,135 @@
+"""Which language and script a text is in."""
+
+from __future__ import annotations
+
+import re
+import threading
+import unicodedata
+from collections import Counter
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+LATIN = "LATIN"
+_SAMPLE = 300
+_SCRIPT_LANGUAGES = {
+    LATIN: "en pt es fr de it id ms pl tr nl tl vi sw ro cs sk hu sv da no fi hr bs sr sl sq ca "
+    "lt lv et az af so ha uz",
+    "DEVANAGARI": "hi mr ne",
+    "ARABIC": "ar fa ur ps ku",
+    "CYRILLIC": "ru uk bg sr mk be kk ky mn",
+    "BENGALI": "bn as",
+    "CJK": "zh ja",
+    "HANGUL": "ko",
+    "GURMUKHI": "pa",
+    "GUJARATI": "gu",
+    "TAMIL": "ta",
+    "TELUGU": "te",
+    "KANNADA": "kn",
+    "MALAYALAM": "ml",
+    "ORIYA": "or",
+    "SINHALA": "si",
+    "THAI": "th",
+    "LAO": "lo",
+    "KHMER": "km",
+    "MYANMAR": "my",
+    "GREEK": "el",
+    "HEBREW": "he",
+    "GEORGIAN": "ka",
+    "ARMENIAN": "hy",
+    "ETHIOPIC": "am",
+}
+_ALSO_LATIN = {"sr", "ku", "kk"}
+# A short text says little, so the languages that most fact-checks are in get the benefit.
+_PRIORS = {"en": 8.0, "pt": 3.0, "es": 3.0, "fr": 3.0, "de": 2.0, "id": 2.0, "hi": 2.0, "ar": 3.0}
+_ALIASES = {"fil": "tl", "nb": "no", "nn": "no"}
+_NOT_A_LANGUAGE = {"und", "zxx", "mul", "mis"}
+_NEAR_TWINS = {"ms": "id", "bs": "hr", "sr": "hr"}
+_LOADING = threading.Lock()
+
+
+@lru_cache(maxsize=1024)
+def language_code(label: str) -> str:
+    """`pt` for `pt`, `por`, `pt-BR` or `Portuguese`; empty for a label that names no language."""
+    label = label.strip().lower()
+    if not label or any(label in codes.split() for codes in _SCRIPT_LANGUAGES.values()):
+        return label
+    import langcodes
+
+    if langcodes.tag_is_valid(label.replace("_", "-")):
+        code = langcodes.Language.get(label).prefer_macrolanguage().language or ""
+    else:
+        try:
+            code = langcodes.find(label).language or ""
+        except LookupError:
+            code = ""
+    return "" if code in _NOT_A_LANGUAGE else _ALIASES.get(code, code)
+
+
+@cache
+def _script_of(character: str) -> str:
+    if unicodedata.category(character)[0] not in "LM":
+        return ""
+    name = re.split("[ -]", unicodedata.name(character, ""))[0]
+    if name in {"HIRAGANA", "KATAKANA"}:
+        return "CJK"
+    return "" if name in {"COMBINING", "MODIFIER"} else name
+
+
+def main_script(text: str) -> str:
+    """The script of a text. Latin names and tags are common in others, so they count for less."""
+    if text.isascii():
+        return LATIN
+    counts: Counter[str] = Counter()
+    for character, count in Counter(text[: 4 * _SAMPLE]).items():
+        script = _script_of(character)
+        counts[script] += count * {LATIN: 1, "": 0, "CJK": 4}.get(script, 2)
+    script, count = counts.most_common(1)[0]
+    return script if count else LATIN
+
+
+def language_of(text: str, label: str = "") -> str:
+    """The label's language unless the text's script contradicts it; otherwise the detected one."""
+    script, code = main_script(text), language_code(label)
+    options = _SCRIPT_LANGUAGES.get(script, "").split()
+    if code and (code in options or not _is_foreign_to(code, script)):
+        return code
+    if script == "CJK":
+        return "ja" if re.search("[\u3040-\u30ff]", text) else "zh"
+    if len(options) < 2:
+        return "".join(options)
+    columns, priors = _columns(script)
+    probabilities = dict(detector().rank(text[:_SAMPLE].lower()))
+    return options[int(np.argmax([probabilities[c] for c in columns] * priors))]
+
+
+def _is_foreign_to(code: str, script: str) -> bool:
+    if script == LATIN and code in _ALSO_LATIN:
+        return False
+    return any(code in codes.split() for codes in _SCRIPT_LANGUAGES.values())
+
+
+@cache
+def _columns(script: str) -> tuple[list[str], np.typing.NDArray[np.float64]]:
+    codes = _SCRIPT_LANGUAGES[script].split()
+    return codes, np.array([_PRIORS.get(code, 1.0) for code in codes])
+
+
+def detector() -> Any:
+    with _LOADING:
+        return _load_detector()
+
+
+@cache
+def _load_detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(sorted(set(" ".join(_SCRIPT_LANGUAGES.values()).split())))
+    return identifier
+
+
+def same_language(first: str, second: str) -> bool:
+    """Whether words carry over. Detection cannot keep the closest pairs apart, nor need it."""
+    return _NEAR_TWINS.get(first, first) == _NEAR_TWINS.get(second, second)

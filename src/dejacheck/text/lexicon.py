@@ -1,0 +1,69 @@
+"""What single words mean for matching: stop words, negations, chatter and ratings."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from dejacheck.text.passages import sentences
+from dejacheck.text.tokens import fold, words
+
+COMMON_RATINGS = ("false", "misleading", "true", "other")
+
+
+@cache
+def _lexicon() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text(encoding="utf-8"))
+
+
+def _folded(text: str) -> frozenset[str]:
+    return frozenset(map(fold, text.split()))
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    import stopwordsiso
+
+    # The English list also has numbers, which are evidence here.
+    return frozenset(fold(w) for w in stopwordsiso.stopwords(language) if not w.isdigit())
+
+
+@cache
+def negations(language: str) -> frozenset[str]:
+    return _folded(_lexicon()["negations"]) - _folded(_lexicon()["not_negations"].get(language, ""))
+
+
+@cache
+def _chatter() -> tuple[frozenset[str], frozenset[str]]:
+    signs, also = (_folded(_lexicon()["chatter"][key]) for key in ("signs", "also"))
+    return signs, signs | also
+
+
+def is_chatter(text: str, language: str) -> bool:
+    """Whether a cleaned text is nothing but greetings or the words of a login wall."""
+    signs, harmless = _chatter()
+    found = set(map(fold, words(text)))
+    return bool(found & signs) and not found - harmless - stop_words(language) - stop_words("en")
+
+
+def without_chatter(text: str, language: str) -> str:
+    parts = sentences(text)
+    kept = [part for part in parts if not is_chatter(part, language)]
+    return text if len(kept) == len(parts) else "\n".join(kept)
+
+
+def rating_key(rating: str) -> str:
+    return " ".join(map(fold, words(re.sub("[_-]", " ", rating))))
+
+
+@cache
+def _ratings() -> dict[str, str]:
+    wordings = _lexicon()["ratings"].items()
+    return {rating_key(wording): common for common, text in wordings for wording in text.split(",")}
+
+
+@lru_cache(maxsize=4096)
+def common_rating(rating: str) -> str:
+    """`false`, `misleading` or `true` for a known wording, `other` for the rest, empty for none."""
+    return _ratings().get(rating_key(rating), "other") if rating.strip() else ""

@@ -1,0 +1,76 @@
+"""Cutting a post into the stretches that might each hold a claim."""
+
+import re
+
+from dejacheck.text.tokens import breaks, words
+
+SHORT_POST = 64
+"""A post of up to this many words is looked up only as a whole."""
+_MIN_WORDS, _WINDOW, _HEAD = 6, 30, 250
+_LONG_REPEAT = 8
+
+_SENTENCE_END = re.compile(r"(?<=[.!?।؟…])\s+|(?<=[.!?][\"”’')])\s+|(?<=。)|\n")
+_ABBREVIATION = re.compile(
+    r"(?:^|[\s.(])(?:[A-Z]|Mr|Mrs|Ms|Dr|Dra|St|Sen|Rep|Gov|Prof|Sr|Sra|Jr|Lt|Gen|vs|No|Rs)\.$"
+)
+_UNSPACED_REPEAT = re.compile(r"(\D{2,120}?)\1{2,}")
+
+
+def sentences(text: str) -> list[str]:
+    found: list[str] = []
+    for piece in filter(None, (piece.strip() for piece in _SENTENCE_END.split(text))):
+        if found and _ABBREVIATION.search(found[-1][-8:]):
+            found[-1] += f" {piece}"
+        else:
+            found.append(piece)
+    return found
+
+
+def drop_repeats(text: str) -> str:
+    """Keep only the first copy of anything that is said again word for word."""
+    chunks = [
+        _UNSPACED_REPEAT.sub(r"\1", chunk) if len(chunk) > 40 else chunk
+        for chunk in re.findall(r"\S+\s*", text)
+    ]
+    kept: list[str] = []
+    keys: list[str] = []
+    for chunk in chunks:
+        kept.append(chunk)
+        keys.append(chunk.strip().strip(".,!?;:").casefold())
+        for size in range(1, min(_LONG_REPEAT, len(keys) // 2) + 1):
+            if keys[-1] == keys[-1 - size] and keys[-size:] == keys[-2 * size : -size]:
+                del kept[-size:], keys[-size:]
+                break
+    seen: set[tuple[str, ...]] = set()
+    for start in range(len(keys) - _LONG_REPEAT + 1):
+        run = tuple(keys[start : start + _LONG_REPEAT])
+        if run in seen:
+            kept[start : start + _LONG_REPEAT] = [""] * _LONG_REPEAT
+        seen.add(run)
+    return "".join(kept).strip()
+
+
+def passages(text: str) -> list[str]:
+    """The post itself (the start of a very long one) and then, unless it is short, its parts."""
+    if len(words(text)) <= SHORT_POST:
+        return [text]
+    found = [_windows(text, _HEAD)[0]]
+    pending = ""
+    for sentence in sentences(text):
+        pending = f"{pending} {sentence}".strip()
+        size = len(words(pending))
+        if size >= _MIN_WORDS:
+            found += _windows(pending, _WINDOW) if size > 1.5 * _WINDOW else [pending]
+            pending = ""
+    if pending:
+        found.append(f"{found[-1]} {pending}")
+    return list(dict.fromkeys(found))
+
+
+def _windows(text: str, size: int) -> list[str]:
+    """Stretches of `size` words that overlap by half."""
+    pieces = breaks(text)
+    starts = [i for i, piece in enumerate(pieces) if piece[0].isalnum()]
+    ends = starts[size:] + [len(pieces)] * size
+    firsts = range(0, max(1, len(starts) - size // 2), size // 2)
+    return ["".join(pieces[starts[i] : ends[i]]).strip() for i in firsts] if starts else [text]

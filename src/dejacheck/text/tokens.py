@@ -1,0 +1,69 @@
+"""Words and stems in any script."""
+
+import re
+import threading
+import unicodedata
+from functools import cache, lru_cache
+
+import Stemmer
+from icu4py.breakers import WordBreaker
+
+_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u0652\u093c]")
+_INNER_BREAK = re.compile(r"_|(?<=[^\W\d]{2})[.:](?=[^\W\d]{2})")
+_THOUSANDS = re.compile(r"\d{1,3}(?:(?:,\d{2,3})*,\d{3}|(?:\.\d{3})+)")
+_ELISION = re.compile(r"^(?:[cdjlmnst]|qu|dell|all|nell|un)'(?=\w\w)|'s$")
+_STEMMER_LOCK = threading.Lock()
+
+
+def breaks(text: str) -> list[str]:
+    """The text cut at ICU's word boundaries, spaces and punctuation included."""
+    return list(WordBreaker(text, "en"))
+
+
+def words(text: str) -> list[str]:
+    """The words of a cleaned text, in their own letter case."""
+    return [word for chunk in text.split() for word in _chunk_words(chunk)]
+
+
+@lru_cache(maxsize=1 << 17)
+def _chunk_words(chunk: str) -> tuple[str, ...]:
+    if chunk.isascii() and chunk.isalnum():
+        return (chunk,)
+    return tuple(piece for piece in breaks(_INNER_BREAK.sub(" ", chunk)) if piece[0].isalnum())
+
+
+@lru_cache(maxsize=1 << 17)
+def fold(word: str) -> str:
+    """A word without case, accents, a possessive or thousands separators."""
+    word = word.casefold()
+    if word[:1].isdigit():
+        return re.sub("[.,]", "", word) if _THOUSANDS.fullmatch(word) else word.replace(",", ".")
+    return strip_accents(_ELISION.sub("", word).replace(".", ""))
+
+
+def strip_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+
+
+@lru_cache(maxsize=1 << 18)
+def stem(word: str, language: str) -> str:
+    """The folded stem of a word; just the folded word in a language with no Snowball stemmer."""
+    stemmer = _stemmer(language)
+    if stemmer is None:
+        return fold(word)
+    with _STEMMER_LOCK:
+        return str(stemmer.stemWord(fold(word)))
+
+
+def stems(text: str, language: str) -> list[str]:
+    return [stem(word, language) for word in words(text)]
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer | None:
+    try:
+        return Stemmer.Stemmer({"ms": "id"}.get(language, language), 0)
+    except KeyError:
+        return None
