@@ -1,0 +1,208 @@
+"""schema.org ClaimReview, in pages, JSON-LD and feeds, and Google's version of it."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from dejacheck.formats.files import OnProblem
+from dejacheck.formats.json_items import loads
+from dejacheck.records import FactCheck, Problem
+from dejacheck.text.links import host_of, is_web_link
+
+Row = dict[str, Any]
+
+
+def is_markup(item: Mapping[str, Any]) -> bool:
+    """Whether an object is JSON-LD or a claim from Google's API, rather than a plain row."""
+    marks = {"@type", "@graph", "claimReview", "dataFeedElement"} & item.keys()
+    return not {"id", "claim"} <= item.keys() and (bool(marks) or _is_feed_item(item))
+
+
+def _is_feed_item(item: Mapping[str, Any]) -> bool:
+    return "item" in item and isinstance(item["item"], list | dict | None)
+
+
+def rows_in(value: Any, page: Row | None = None) -> Iterator[Row]:
+    """A row for each review at any depth. `page` has what a page says outside its markup."""
+    nodes = list(_objects(value))
+    named = {n["@id"]: n for n in nodes if isinstance(n.get("@id"), str) and "name" in n}
+    for node in nodes:
+        if _has_type(node, "ClaimReview") or "claimReviewed" in node:
+            yield _review_row(node, named, page or {})
+        elif "claimReview" in node:
+            yield from _google_rows(node)
+
+
+def page_rows(markup: str, name: str, on_problem: OnProblem) -> Iterator[tuple[str, Row]]:
+    from selectolax.lexbor import LexborHTMLParser
+
+    tree = LexborHTMLParser(markup)
+
+    def attribute(*selectors: str) -> str:
+        nodes = (node for selector in selectors for node in tree.css(selector))
+        values = (node.attributes.get(key) for node in nodes for key in ("content", "href", "lang"))
+        return next(filter(None, values), "").strip()
+
+    blocks = []
+    for number, script in enumerate(tree.css('script[type*="ld+json" i]'), 1):
+        text = re.sub(r"^[^\[{]*(?:\[CDATA\[[^\[{]*)?|(?:\]\]>)?[^\]}]{0,40}$", "", script.text())
+        try:
+            blocks.append(loads(text if '"' in text else html.unescape(text)))
+        except ValueError as error:
+            if "ClaimReview" in text:
+                on_problem(Problem(f"{name}, block {number}", f"not valid JSON ({error})"))
+    blocks += [_microdata(node) for node in tree.css('[itemtype$="/ClaimReview"]')]
+    dates = (_text(node.get("datePublished")) for node in _objects(blocks) if "headline" in node)
+    page = {
+        "url": attribute('link[rel="canonical"]', 'meta[property="og:url"]'),
+        "title": attribute('meta[property="og:title"]'),
+        "publisher": attribute('meta[property="og:site_name"]'),
+        "date": attribute('meta[property="article:published_time"]')
+        or next(filter(None, dates), ""),
+    }
+    for number, row in enumerate(rows_in(blocks, page), 1):
+        yield f"{name}, review {number}", row
+
+
+def _microdata(scope: Any, depth: int = 0) -> Row:
+    item: Row = {"@type": scope.attributes.get("itemtype") or ""}
+    pending = list(scope.iter())
+    while pending:
+        node = pending.pop(0)
+        attributes = node.attributes
+        nested = "itemscope" in attributes
+        if key := attributes.get("itemprop"):
+            given = (attributes.get(name) for name in ("content", "datetime", "href"))
+            plain = next(filter(None, given), None) or node.text()
+            item.setdefault(key, _microdata(node, depth + 1) if nested and depth < 4 else plain)
+        if not nested:
+            pending += node.iter()
+    return item
+
+
+def _objects(value: Any) -> Iterator[Row]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for child in value:
+            yield from _objects(child)
+
+
+def _each(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _has_type(node: Any, name: str) -> bool:
+    kinds = _each(node.get("@type")) if isinstance(node, dict) else []
+    return any(str(kind).endswith(name) for kind in kinds)
+
+
+def _text(value: Any, *keys: str) -> str:
+    """The first text in a value that may be a string, a list, or an object with one of `keys`."""
+    for item in _each(value):
+        if isinstance(item, dict):
+            text = next(filter(None, (_text(item.get(key)) for key in (*keys, "@value"))), "")
+        else:
+            text = "" if item is None or isinstance(item, list) else str(item)
+            text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
+        if text.strip():
+            return " ".join(text.split())
+    return ""
+
+
+def _review_url(review: Row, page_url: str) -> str:
+    from urllib.parse import urljoin
+
+    url = _text(review.get("url")) or _text(review.get("mainEntityOfPage"), "@id", "url")
+    if re.match(r"(?:[\w-]+\.)+[a-z]{2,}/", url):
+        return f"https://{url}"
+    return urljoin(page_url, url) if is_web_link(page_url) and not is_web_link(url) else url
+
+
+def _review_row(review: Row, named: Mapping[str, Row], page: Row) -> Row:
+    def resolved(value: Any) -> list[Any]:
+        return [named.get(str(v.get("@id")), v) if isinstance(v, dict) else v for v in _each(value)]
+
+    item = next((node for node in _each(review.get("itemReviewed")) if isinstance(node, dict)), {})
+    url = _review_url(review, page.get("url", ""))
+    authors = resolved(review.get("author"))
+    organisations = [author for author in authors if not _has_type(author, "Person")]
+    publisher = (
+        _text(organisations, "name")
+        or _text(resolved(review.get("publisher")), "name")
+        or page.get("publisher")
+        or host_of(url)
+        or _text(authors, "name")
+    )
+    seen_at = [*_each(item.get("firstAppearance")), *_each(item.get("appearance")), item.get("url")]
+    links = dict.fromkeys(_text(place, "url", "@id") for place in seen_at)
+    row = {
+        "claim": _text(review.get("claimReviewed")),
+        "title": _text(review.get("headline"))
+        or _text(review.get("name"))
+        or page.get("title", ""),
+        "summary": _text(review.get("reviewBody")) or _text(review.get("description")),
+        "url": url,
+        "rating": _text(review.get("reviewRating"), "alternateName", "name"),
+        "publisher": publisher,
+        "claimant": _text(resolved(item.get("author")), "name"),
+        "date": _text(review.get("datePublished")) or page.get("date", ""),
+        "language": _text(review.get("inLanguage"), "alternateName", "name"),
+        "appearances": [link for link in links if is_web_link(link)],
+    }
+    optional = {
+        "id": _text([v for v in _each(review.get("identifier")) if _is_our_id(v)], "value"),
+        "claim_date": _text(item.get("datePublished")),
+        "rating_value": "" if row["rating"] else _text(review.get("reviewRating"), "ratingValue"),
+    }
+    return row | {key: value for key, value in optional.items() if value}
+
+
+def _is_our_id(identifier: Any) -> bool:
+    """Publishers' own identifiers name a page, not a claim, and collide with each other's."""
+    return isinstance(identifier, dict) and identifier.get("propertyID") == "dejacheck"
+
+
+def _google_rows(claim: Row) -> Iterator[Row]:
+    for review in _each(claim["claimReview"]):
+        if isinstance(review, dict):
+            yield {
+                "claim": _text(claim.get("text")),
+                "title": _text(review.get("title")),
+                "url": _text(review.get("url")),
+                "rating": _text(review.get("textualRating")),
+                "publisher": _text(review.get("publisher"), "name", "site"),
+                "claimant": _text(claim.get("claimant")),
+                "date": _text(review.get("reviewDate")),
+                "language": _text(review.get("languageCode")),
+            } | ({"claim_date": _text(claim["claimDate"])} if claim.get("claimDate") else {})
+
+
+def to_markup(record: FactCheck) -> Row:
+    def filled(node: Row) -> Row | None:
+        kept = {key: value for key, value in node.items() if value}
+        return kept if len(kept) > 1 else None
+
+    item = {
+        "@type": "Claim",
+        "author": filled({"@type": "Person", "name": record.claimant}),
+        "datePublished": record.extra.get("claim_date"),
+        "appearance": [{"@type": "CreativeWork", "url": link} for link in record.appearances],
+    }
+    review = {
+        "@context": "https://schema.org",
+        "@type": "ClaimReview",
+        "identifier": {"@type": "PropertyValue", "propertyID": "dejacheck", "value": record.id},
+        "claimReviewed": record.claim,
+        "headline": record.title,
+        "reviewBody": record.summary,
+        "url": record.url,
+        "datePublished": record.date and record.date.isoformat(),
+        "inLanguage": record.language,
+        "author": filled({"@type": "Organization", "name": record.publisher}),
+        "reviewRating": filled({"@type": "Rating", "alternateName": record.rating}),
+        "itemReviewed": filled(item),
+    }
+    return filled(review) or {}

@@ -1,0 +1,89 @@
+"""The usual names of columns, best first, and matching a file's own names to them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from dejacheck.errors import InputError
+from dejacheck.text.tokens import strip_accents
+
+_FACT_CHECK = {
+    "id": "id vclaim_id fact_check_id claim_id uid uuid identifier",
+    "claim": "claim vclaim claim_reviewed claimReview_claimReviewed claim_text normalized_claim "
+    "statement alegacao afirmacao afirmacion declaracion affirmation behauptung klaim",
+    "title": "title fact_check_title extra_title headline review_title titulo titre titel judul",
+    "summary": "summary subtitle fact_check_summary review_body description excerpt resumo "
+    "resumen resume",
+    "body": "body text extra_body article article_text content texto",
+    "url": "url page_url claimReview_url fact_check_url review_url article_url link permalink "
+    "enlace lien",
+    "rating": "rating truth_label rating_alternateName textual_rating alternate_name "
+    "alternative_name verdict ruling label veredito veredicto classificacao calificacion bewertung",
+    "publisher": "publisher claimReview_author_name fact_checker organization organisation outlet "
+    "workspace site agencia",
+    "claimant": "claimant speaker creativeWork_author_name",
+    "date": "date claimReview_datePublished date_published review_date published_at published "
+    "publish_date publication_date published_on created_at updated_at data fecha datum tanggal",
+    "language": "language lang language_code in_language idioma langue sprache",
+    "appearances": "appearances appearance first_appearance claim_url",
+    "claim_english": "claim_english claim_en",
+    "title_english": "title_english title_en",
+}
+_POST = {
+    "id": "id post_id iclaim_id tweet_id query_id qid message_id",
+    "text": "text post iclaim tweet tweet_text full_text post_text tweet_content message content "
+    "query sentence body claim texto mensagem mensaje",
+    "image": "image image_path screenshot picture",
+    "english": "english text_english text_en translation",
+    "speaker": "speaker",
+    "before": "before",
+    "after": "after",
+}
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> str:
+    return re.sub(r"[\s_.:*-]", "", strip_accents(name.casefold()))
+
+
+class Columns:
+    """Finds each field's column: the one that the user named, or else one with a usual name."""
+
+    def __init__(
+        self, usual: Mapping[str, str], needed: set[str], named: Mapping[str, str]
+    ) -> None:
+        for name in named.keys() - usual.keys():
+            raise InputError(f"--column {name}=...: the fields are {', '.join(usual)}")
+        self._needed, self.named = needed, named
+        taken = {_key(column) for column in named.values()}
+        self._keys = {
+            name: [_key(named[name])]
+            if name in named
+            else [key for key in map(_key, aliases.split()) if key not in taken]
+            for name, aliases in usual.items()
+        }
+        self._mappings: dict[tuple[str, ...], dict[str, str]] = {}
+
+    def mapping(self, names: Iterable[str]) -> dict[str, str]:
+        """Field to column."""
+        names = tuple(names)
+        if names not in self._mappings:
+            present = {_key(name[:200]): name for name in reversed(names)}
+            self._mappings[names] = {
+                name: name if name in names and name not in self.named else present[found[0]]
+                for name, keys in self._keys.items()
+                if (found := [key for key in keys if key in present])
+            }
+        return self._mappings[names]
+
+    def score(self, names: Iterable[str]) -> int:
+        mapping = self.mapping(names)
+        return len(mapping) if self._needed & mapping.keys() else 0
+
+
+def fact_check_columns(named: Mapping[str, str]) -> Columns:
+    return Columns(_FACT_CHECK, {"claim", "title", "summary", "body"}, named)
+
+
+def post_columns(named: Mapping[str, str]) -> Columns:
+    return Columns(_POST, {"text", "image"}, named)

@@ -1,0 +1,206 @@
+"""Fact-checks from any file or folder that dejacheck reads."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from dejacheck.errors import InputError
+from dejacheck.formats import claimreview, dates, files, json_items, multiclaim, tables
+from dejacheck.formats.columns import Columns, fact_check_columns
+from dejacheck.formats.files import OnProblem, ReadOptions
+from dejacheck.records import TEXT_FIELDS, FactCheck, Problem
+from dejacheck.text.links import host_of
+
+_PAGES = {".html", ".htm", ".xhtml"}
+_SUFFIXES = {".csv", ".tsv", *_PAGES, *json_items.SUFFIXES, *tables.SPREADSHEETS}
+Rows = Iterator[tuple[str, dict[str, Any]]]
+OnMapping = Callable[[dict[str, str]], None]
+
+
+def read_fact_checks(
+    path: str | os.PathLike[str],
+    options: ReadOptions | None = None,
+    *,
+    on_problem: OnProblem = files.refuse,
+) -> Iterator[FactCheck]:
+    """The fact-checks in a file, or in all the files under a folder.
+
+    Each bad row goes to `on_problem` and is skipped; by default it raises `InputError`.
+    """
+    return read_with_mapping(Path(path), options or ReadOptions(), on_problem, lambda mapping: None)
+
+
+def read_with_mapping(
+    path: Path, options: ReadOptions, on_problem: OnProblem, on_mapping: OnMapping
+) -> Iterator[FactCheck]:
+    columns = fact_check_columns(options.columns)
+    first_problem: list[Problem] = []
+
+    def report(problem: Problem) -> None:
+        if problem.skipped and not first_problem:
+            first_problem.append(problem)
+        on_problem(problem)
+
+    def records(file: Path) -> Iterator[tuple[str, FactCheck]]:
+        rows = _fields(_rows(file, columns, options, report), columns, on_mapping)
+        for place, row, order in _with_date_order(rows, options.date_order):
+            try:
+                yield place, _record(place, row, order, options.id_prefix, report)
+            except InputError as error:
+                report(Problem(place, str(error)))
+
+    seen: dict[str, tuple[int, int]] = {}
+    for place, record in _each_file(path, records, report):
+        identity = (
+            hash(record.url or record.claim or record.title),
+            hash(record.claim or record.title),
+        )
+        earlier = seen.setdefault(record.id, identity)
+        if earlier[0] == identity[0] or earlier[1] == identity[1]:
+            yield record
+        else:
+            report(Problem(place, f"an earlier row has the id {record.id} for another claim"))
+    if not seen:
+        cause = first_problem[0] if first_problem else "it needs a claim or a title, or ClaimReview"
+        raise InputError(f"{path} has no usable fact-check ({cause})")
+
+
+def _each_file(
+    path: Path, read: Callable[[Path], Iterator[tuple[str, FactCheck]]], on_problem: OnProblem
+) -> Iterator[tuple[str, FactCheck]]:
+    if not path.is_dir():
+        yield from read(path)
+        return
+    for file in sorted(path.rglob("*")):
+        hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
+        if not hidden and files.suffix_of(file) in _SUFFIXES and file.is_file():
+            try:
+                yield from read(file)
+            except InputError as error:
+                on_problem(Problem(str(file), str(error).removeprefix(str(file)).lstrip(":, ")))
+
+
+def _rows(path: Path, columns: Columns, options: ReadOptions, on_problem: OnProblem) -> Rows:
+    suffix = files.suffix_of(path)
+    if suffix in _PAGES:
+        page = files.read_text(path, options.encoding, on_problem)
+        reviews = list(claimreview.page_rows(page, str(path), on_problem))
+        if not reviews:
+            raise InputError(f"{path} has no readable ClaimReview markup: enter it in a table")
+        yield from reviews
+    elif suffix in json_items.SUFFIXES:
+        yield from _json_rows(path, columns, options, on_problem)
+    elif rows := tables.read_table(path, columns.score, options.encoding, on_problem):
+        for place, row in rows:
+            try:
+                yield place, _from_table(row, columns, place)
+            except InputError:
+                raise
+            except ValueError as error:
+                on_problem(Problem(place, str(error)))
+    elif start := tables.first_row(path, options.encoding):
+        raise InputError(
+            f"{path} has no claim or title column (it starts {start!r}): "
+            "name one with --column claim=NAME"
+        )
+
+
+def _from_table(row: dict[str, str], columns: Columns, place: str) -> dict[str, Any]:
+    if multiclaim.is_fact_check(row):
+        return multiclaim.fact_check_row(row)
+    mapping = columns.mapping(row)
+    for name in columns.named.keys() - mapping.keys():
+        raise InputError(f"{place}: no column is named {columns.named[name]}: {', '.join(row)}")
+    return {name: cell for name, cell in row.items() if cell or name in mapping.values()}
+
+
+def _json_rows(path: Path, columns: Columns, options: ReadOptions, on_problem: OnProblem) -> Rows:
+    def is_item(value: dict[str, Any]) -> bool:
+        if "dataFeedElement" in value:
+            return False
+        return claimreview.is_markup(value) or columns.score(value) > 1 or "claim" in value
+
+    for place, item in json_items.read_items(path, is_item, options.encoding, on_problem):
+        if not isinstance(item, dict):
+            on_problem(Problem(place, "not a JSON object"))
+        elif claimreview.is_markup(item):
+            yield from ((place, row) for row in claimreview.rows_in(item))
+        else:
+            yield place, item
+
+
+def _fields(rows: Rows, columns: Columns, on_mapping: OnMapping) -> Rows:
+    """Rows under our own field names, with all other columns in `extra`."""
+    for place, row in rows:
+        mapping = columns.mapping(row)
+        on_mapping(mapping)
+        used = set(mapping.values())
+        extra = {name: value for name, value in row.items() if name not in used}
+        if isinstance(extra.get("extra"), dict):
+            extra |= extra.pop("extra")
+        yield place, {name: row[column] for name, column in mapping.items()} | {"extra": extra}
+
+
+def _with_date_order(
+    rows: Rows, given: str | None
+) -> Iterator[tuple[str, dict[str, Any], str | None]]:
+    """Hold rows back from the first ambiguous date until another date settles the file's order."""
+    shown: set[str | None] = set()
+    waiting: list[tuple[str, dict[str, Any]]] = []
+    ambiguous = ""
+    for place, row in rows:
+        date = tables.cell_text(row.get("date"))
+        shown.add(None if given else dates.order_shown(date))
+        if dates.EITHER in shown and not ambiguous:
+            ambiguous = f"{place}: {date}"
+        orders = shown & {"DMY", "MDY"}
+        waiting.append((place, row))
+        if not ambiguous or len(orders) == 1:
+            order = given or next(iter(orders), None)
+            yield from ((*held, order) for held in waiting)
+            waiting.clear()
+    if waiting:
+        raise InputError(
+            f"{ambiguous} could have the day or the month first: "
+            "say which with --date-order DMY or --date-order MDY"
+        )
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return _text(value["name"]) if "name" in value else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    return tables.cell_text(value).replace("\r\n", "\n")
+
+
+def stable_id(url: str, claim: str) -> str:
+    """An id for a record that has none. One page may review several claims, so both count."""
+    return hashlib.sha256(f"{url}\n{' '.join(claim.split())}".encode()).hexdigest()[:16]
+
+
+def _record(
+    place: str, row: dict[str, Any], order: str | None, prefix: str, on_problem: OnProblem
+) -> FactCheck:
+    if isinstance(row.get("claim"), dict | list | bool):
+        raise InputError("its claim is not text")
+    texts = {name: _text(row[name]) for name in TEXT_FIELDS if name in row}
+    extra, written = row["extra"], _text(row.get("date"))
+    date = dates.parse_date(written, order) if written else None
+    if written and date is None:
+        on_problem(
+            Problem(place, f"kept with no date: cannot read {written[:60]!r}", skipped=False)
+        )
+    if written and (date is None or dates.says_more(written)):
+        extra["date_text"] = written
+    if "publisher" not in row:
+        author = next((value for name, value in extra.items() if name.lower() == "author"), "")
+        texts["publisher"] = host_of(texts.get("url", "")) or _text(author)
+    text = next(filter(None, map(texts.get, ("claim", "title", "summary", "body"))), "")
+    texts["id"] = prefix + (texts.get("id") or stable_id(texts.get("url", ""), text))
+    links = row.get("appearances") or []
+    appearances = tuple(map(_text, links) if isinstance(links, list) else _text(links).split())
+    return FactCheck(**texts, date=date, appearances=appearances, extra=extra)

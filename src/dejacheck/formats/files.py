@@ -1,0 +1,118 @@
+"""Opening users' files within the stated limits, and writing files whole or not at all."""
+
+import gzip
+import os
+import uuid
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Literal, cast
+
+from dejacheck.errors import InputError
+from dejacheck.records import Problem
+
+SIZE_LIMIT = 1_000_000_000
+"""The most bytes in a file, packed or unpacked."""
+NESTING_LIMIT = 64
+
+OnProblem = Callable[[Problem], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """What a file cannot say for itself. `columns` maps a field to the column that holds it."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    date_order: Literal["DMY", "MDY"] | None = None
+    encoding: str | None = None
+    id_prefix: str = ""
+
+
+def refuse(problem: Problem) -> None:
+    """The `OnProblem` of callers who give none: a row is never skipped silently."""
+    if problem.skipped:
+        raise InputError(str(problem))
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def too_large(name: object) -> InputError:
+    return InputError(f"{name} holds more than {SIZE_LIMIT // 10**6:,} MB: split it into parts")
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield cast(IO[bytes], stream)
+    except FileNotFoundError:
+        raise InputError(f"there is no file {path}: check the path") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is not a whole gzip file ({error}): get it again") from error
+    except (PermissionError, IsADirectoryError) as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def checked_size(path: Path) -> int:
+    """The unpacked size, found without holding the file in memory."""
+    with open_bytes(path) as stream:
+        size = path.stat().st_size
+        if path.suffix.lower() == ".gz" and size <= SIZE_LIMIT:
+            size = stream.seek(SIZE_LIMIT + 1)
+    if size > SIZE_LIMIT:
+        raise too_large(path)
+    return size
+
+
+def read_text(path: Path, encoding: str | None = None, on_problem: OnProblem = refuse) -> str:
+    checked_size(path)
+    with open_bytes(path) as stream:
+        return decode(stream.read(), str(path), encoding, on_problem)
+
+
+def decode(
+    data: bytes, name: str, encoding: str | None = None, on_problem: OnProblem = refuse
+) -> str:
+    """UTF-8, UTF-16 with its byte-order mark, or Windows-1252, unless an encoding is named."""
+    import ftfy
+
+    try:
+        text, used = (data.decode(encoding), "") if encoding else ftfy.guess_bytes(data)
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"cannot decode {name} ({error}): name its --encoding") from error
+    if "\0" in text[:200]:
+        raise InputError(f"{name} is not text: save it as UTF-8, or name its --encoding")
+    if used and not used.startswith("utf"):
+        reason = f"not UTF-8, so read as {used.removeprefix('sloppy-')}; see --encoding"
+        on_problem(Problem(name, reason, skipped=False))
+    return text.lstrip("\ufeff")
+
+
+def check_writable(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: name a file in a folder that exists")
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has ended well."""
+    check_writable(path)
+    draft = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
+    try:
+        yield draft
+        with draft.open("r+b") as stream:
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def whole_text_file(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with whole_file(path) as draft, opener(draft, "wt", encoding=encoding, newline="") as stream:
+        yield cast(IO[str], stream)

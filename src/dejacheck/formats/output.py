@@ -1,0 +1,123 @@
+"""Writing fact-checks and results, in the format that a file's name asks for."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from dejacheck.errors import InputError
+from dejacheck.formats import claimreview, files, trec
+from dejacheck.formats.files import OnProblem
+from dejacheck.formats.sheets import Link, write_sheet
+from dejacheck.records import FIELDS, FactCheck, Match, Result
+
+EXPORTS = (".jsonl", ".csv", ".tsv", ".xlsx", ".jsonld", ".json")
+RESULTS = (".run", ".jsonl", ".csv", ".tsv", ".xlsx")
+_EDITOR_MATCHES = 3
+
+
+def check_name(path: Path, allowed: tuple[str, ...]) -> str:
+    suffix = files.suffix_of(path)
+    if suffix not in allowed or path.name.lower().endswith(".xlsx.gz"):
+        raise InputError(f"cannot tell a format from {path.name}: end it in {', '.join(allowed)}")
+    files.check_writable(path)
+    return suffix
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    """Readable in any script, but with nothing that a terminal or a line splitter would act on."""
+    return json.dumps(value, ensure_ascii=False, indent=indent).translate(_ESCAPES)
+
+
+_ESCAPES = {
+    code: f"\\u{code:04x}"
+    for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+}
+
+
+def write_lines(path: Path, rows: Iterable[Any]) -> None:
+    with files.whole_text_file(path) as stream:
+        stream.writelines(to_json(row) + "\n" for row in rows)
+
+
+def flat(record: FactCheck) -> dict[str, Any]:
+    """Unknown fields stand beside ours, unless they would take the name of one."""
+    row = record.to_dict()
+    extra = row.pop("extra")
+    clashing = {name: value for name, value in extra.items() if name in FIELDS}
+    free = {name: value for name, value in extra.items() if name not in FIELDS}
+    return row | free | ({"extra": clashing} if clashing else {})
+
+
+def write_fact_checks(path: Path, records: Iterable[FactCheck], on_problem: OnProblem) -> None:
+    suffix = check_name(path, EXPORTS)
+    if suffix == ".jsonl":
+        write_lines(path, map(flat, records))
+    elif suffix in {".json", ".jsonld"}:
+        with files.whole_text_file(path) as stream:
+            stream.write("[")
+            for number, record in enumerate(records):
+                # With no literal "<", the file can be pasted into a script element.
+                markup = to_json(claimreview.to_markup(record)).replace("<", "\\u003c")
+                stream.write(f"{',' if number else ''}\n{markup}")
+            stream.write("\n]\n")
+    else:
+        rows = [
+            flat(r) | {"url": Link(r.url), "appearances": " ".join(r.appearances)} for r in records
+        ]
+        header = list(dict.fromkeys([*FIELDS[:-1], *(name for row in rows for name in row)]))
+        write_sheet(path, header, ([row.get(name) for name in header] for row in rows), on_problem)
+
+
+def write_results(path: Path, results: Iterable[Result], tag: str, on_problem: OnProblem) -> None:
+    suffix = check_name(path, RESULTS)
+    if suffix == ".run":
+        with files.whole_text_file(path) as stream:
+            tag = "-".join(tag.split()) or "dejacheck"
+            stream.writelines(line for result in results for line in trec.run_lines(result, tag))
+    elif suffix == ".jsonl":
+        write_lines(path, (result.to_dict() for result in results))
+    elif suffix == ".xlsx":
+        _write_for_editor(path, list(results), on_problem)
+    else:
+        write_sheet(
+            path, _MATCH_COLUMNS, (row for r in results for row in _match_rows(r)), on_problem
+        )
+
+
+_SHOWN = ("id", "claim", "title", "rating", "publisher", "date", "language", "url")
+_MATCH_COLUMNS = ("post_id", "post", "status", "rank", *_SHOWN, "score", "probability", "warnings")
+
+
+def _match_rows(result: Result) -> Iterator[list[Any]]:
+    """A post with no match still gets a row."""
+    start = [result.post.id, result.post.text, result.status]
+    if not result.matches:
+        yield [*start, *[""] * (len(_MATCH_COLUMNS) - 4), result.error]
+    for rank, match in enumerate(result.matches, 1):
+        shown = (getattr(match.fact_check, name) for name in _SHOWN)
+        yield [*start, rank, *shown, match.score, match.probability, warnings_of(match)]
+
+
+def warnings_of(match: Match) -> str:
+    disputed = ["Fact-checks of this claim disagree on its rating."] * match.ratings_disagree
+    return " ".join([*match.evidence.warnings, *disputed])
+
+
+def _write_for_editor(path: Path, results: list[Result], on_problem: OnProblem) -> None:
+    """One row for each post: the user's own columns, then the answer."""
+    owns = [r.post.extra or {"id": r.post.id, "text": r.post.text} for r in results]
+    columns = list(dict.fromkeys(name for own in owns for name in own))
+    parts = ("claim", "title", "rating", "probability", "publisher", "date", "link", "warnings")
+    count = min(_EDITOR_MATCHES, max((len(result.matches) for result in results), default=0))
+    ours = ["status", *(f"match {n} {part}" for n in range(1, count + 1) for part in parts)]
+    rows = []
+    for result, own in zip(results, owns, strict=True):
+        row = [*map(own.get, columns), result.error or result.status]
+        for match in result.matches[:count]:
+            record = match.fact_check
+            row += [record.claim, record.title, record.rating, match.probability, record.publisher]
+            row += [record.date, Link(record.url), warnings_of(match)]
+        rows.append(row)
+    header = [*columns, *(f"{name} (dejacheck)" if name in columns else name for name in ours)]
+    write_sheet(path, header, rows, on_problem)

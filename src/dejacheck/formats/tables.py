@@ -1,0 +1,162 @@
+"""Rows of CSV, TSV and spreadsheet files, and finding the header among them."""
+
+import csv
+import datetime as dt
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from dejacheck.errors import InputError
+from dejacheck.formats import files
+from dejacheck.formats.files import OnProblem
+from dejacheck.records import FIELD_LIMIT, Problem
+
+SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
+Rows = Iterator[tuple[str, list[str]]]
+"""Each row's place and cells."""
+HeaderScore = Callable[[list[str]], int]
+"""How many of a row's cells name a known column; 0 unless a necessary one is among them."""
+
+_HEADER_WITHIN = 30
+_FORMULA = re.compile(r"'*[\s]*[=+\-@]|'*[\t\r]")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, U+2028 and form feeds stay in a line."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+
+
+def defuse(cell: str) -> str:
+    """Mark a cell that a spreadsheet would run as a formula as text. Reading undoes this."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def delimited_rows(lines: list[str], delimiter: str, name: str, on_problem: OnProblem) -> Rows:
+    """Rows that are not blank. A stray quote costs at most its own line."""
+    csv.field_size_limit(max(csv.field_size_limit(), 4 * FIELD_LIMIT))
+    start = 0
+    while start < len(lines):
+        place = f"{name}, line {start + 1}"
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        try:
+            cells = next(reader)
+            start += reader.line_num
+        except csv.Error as error:
+            # Tab-separated files are often written with no quoting, so a quote is only a quote.
+            cells = lines[start].split("\t") if delimiter == "\t" else []
+            if not cells:
+                on_problem(Problem(place, f"its quotes do not pair up ({error})"))
+            start += 1
+        cells = [(c[1:] if c[:1] == "'" and _FORMULA.match(c) else c).strip() for c in cells]
+        if any(cells):
+            yield place, cells
+
+
+def best_delimiter(lines: list[str], score: HeaderScore) -> str | None:
+    """The delimiter under which one of the first rows reads best as a header."""
+
+    def best(delimiter: str) -> int:
+        rows = delimited_rows(lines[:200], delimiter, "", lambda problem: None)
+        return max((score(cells) for _, cells in islice(rows, _HEADER_WITHIN)), default=0)
+
+    def columns(delimiter: str) -> int:
+        """With one known column only: the width of the header that it stands in."""
+        rows = delimited_rows(lines[:200], delimiter, "", lambda problem: None)
+        return next((len(cells) for _, cells in rows if score(cells)), 0)
+
+    winner = max(",\t;|", key=lambda delimiter: (best(delimiter), columns(delimiter)))
+    return winner if best(winner) else None
+
+
+def sheets(path: Path) -> list[list[tuple[str, list[str]]]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    files.checked_size(path)
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as package:
+                if sum(part.file_size for part in package.infolist()) > files.SIZE_LIMIT:
+                    raise files.too_large(path)
+        with CalamineWorkbook.from_path(path) as book:
+            grids = {
+                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            }
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{path} is not a readable spreadsheet ({error}): save it again"
+        ) from error
+    return [
+        [
+            (f"{path}, sheet {name}, row {number}", cells)
+            for number, row in enumerate(grid, 1)
+            if any(cells := [cell_text(value) for value in row])
+        ]
+        for name, grid in grids.items()
+    ]
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, dt.date):
+        return value.isoformat()
+    return "" if value is None else str(value).strip()
+
+
+def under_header(
+    rows: Rows, score: HeaderScore, on_problem: OnProblem
+) -> Iterator[tuple[str, dict[str, str]]] | None:
+    """The rows below the header, by column name; None when there is no header."""
+    top = list(islice(rows, _HEADER_WITHIN))
+    scores = [score(cells) for _, cells in top]
+    if not any(scores):
+        return None
+    at = scores.index(max(scores))
+    return _by_name(top[at][1], [iter(top[at + 1 :]), rows], on_problem)
+
+
+def _by_name(
+    header: list[str], parts: list[Rows], on_problem: OnProblem
+) -> Iterator[tuple[str, dict[str, str]]]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, name in enumerate(header, 1):
+        seen[name] += 1
+        numbered = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        names.append(numbered if name else f"column {position}")
+    for part in parts:
+        for place, cells in part:
+            if any(cells[len(names) :]):
+                reason = (
+                    f"it has {len(cells)} cells and the header has {len(names)}: quote the text"
+                )
+                on_problem(Problem(place, reason))
+            elif cells != header:
+                padded = cells[: len(names)] + [""] * (len(names) - len(cells))
+                yield place, dict(zip(names, padded, strict=True))
+
+
+def read_table(
+    path: Path, score: HeaderScore, encoding: str | None, on_problem: OnProblem
+) -> Iterator[tuple[str, dict[str, str]]] | None:
+    """The rows of a delimited file, or of every sheet that has a header; None with no header."""
+    if files.suffix_of(path) in SPREADSHEETS:
+        found = [under_header(iter(sheet), score, on_problem) for sheet in sheets(path)]
+        return (row for rows in found if rows for row in rows) if any(found) else None
+    lines = split_lines(files.read_text(path, encoding, on_problem))
+    delimiter = best_delimiter(lines, score)
+    if delimiter is None:
+        return None
+    return under_header(delimited_rows(lines, delimiter, str(path), on_problem), score, on_problem)
+
+
+def first_row(path: Path, encoding: str | None) -> str:
+    """The start of a table, to show in a message about its columns."""
+    if files.suffix_of(path) in SPREADSHEETS:
+        return next((", ".join(cells) for sheet in sheets(path) for _, cells in sheet), "")[:200]
+    return files.read_text(path, encoding).strip().partition("\n")[0].strip()[:200]
