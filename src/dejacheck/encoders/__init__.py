@@ -1,0 +1,1 @@
+"""Every model that turns text into vectors."""

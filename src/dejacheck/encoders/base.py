@@ -1,0 +1,59 @@
+"""What an encoder is, and how a system names one."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import ClassVar, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Role = Literal["query", "document"]
+Backend = Literal["auto", "int8", "torch", "infersent", "use", "tide", "ensemble"]
+
+
+class Encoder(Protocol):
+    def encode(self, texts: Sequence[str], role: Role) -> Vectors:
+        """One row of unit length for each text."""
+        ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSpec:
+    """A model and the way it is run. Settings left at None are the model's own.
+
+    `auto` picks the int8 path for BERT-family models and sentence-transformers for the rest.
+    `adapter` is the name of a fitted part: a low-rank update to merge into the weights.
+    `word_vectors` is InferSent's fastText file. An ensemble has `members`, each with a `weight`.
+    """
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    model: str
+    revision: str | None = None
+    backend: Backend = "auto"
+    query_prefix: str | None = None
+    document_prefix: str | None = None
+    pooling: Literal["mean", "cls", "max"] | None = None
+    max_tokens: int | None = None
+    adapter: str | None = None
+    word_vectors: str | None = None
+    weight: float | None = None
+    members: tuple["EncoderSpec", ...] | None = None
+
+    def fingerprint(self, adapter: bytes | None = None) -> str:
+        """A name for all that decides the vectors. Stored vectors are keyed by it."""
+        settings = asdict(
+            self, dict_factory=lambda items: {k: v for k, v in items if v is not None}
+        )
+        settings.pop("adapter", None)
+        if self.adapter:
+            settings["adapter"] = hashlib.sha256(adapter or b"").hexdigest()
+        return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def unit(vectors: NDArray[np.floating]) -> Vectors:
+    norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(norms, 1e-12), dtype=np.float32)

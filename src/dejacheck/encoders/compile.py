@@ -1,0 +1,108 @@
+"""Preparing a model for the int8 path once, in the user's cache, so that later runs start fast."""
+
+import json
+import os
+import shutil
+import tempfile
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from dejacheck.encoders import hub
+from dejacheck.encoders.base import EncoderSpec, Vectors
+from dejacheck.errors import SetupError
+
+_LAYOUT = 1
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("DEJACHECK_CACHE") or platformdirs.user_cache_dir("dejacheck"))
+
+
+def compiled_folder(spec: EncoderSpec, adapter: bytes | None) -> Path:
+    name = f"{spec.fingerprint(adapter)}-{weight_levels()}-v{_LAYOUT}"
+    return cache_folder() / "encoders" / name
+
+
+@cache
+def weight_levels() -> int:
+    """127, or 63 where the processor adds pairs of 8-bit products in 16 bits and so saturates."""
+    import onnxruntime
+
+    from dejacheck.encoders.graph import build_probe
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(build_probe(), options, ["CPUExecutionProvider"])
+    (sums,) = session.run(None, {"x": np.ones((8, 64), dtype=np.float32)})
+    return 127 if np.allclose(sums, 64, rtol=0.01) else 63
+
+
+def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> None:
+    """Write the graph, the embedding tables, the tokenizer and the usage to `compiled_folder`."""
+    from dejacheck.encoders.graph import build_graph
+
+    config = hub.read_json(source / "config.json")
+    weights = _read_weights(spec, source)
+    if adapter:
+        merge_adapter(weights, adapter)
+    positions = weights["embeddings.position_embeddings.weight"][hub.first_position(config) :]
+    target = compiled_folder(spec, adapter)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        draft = Path(scratch) / "model"
+        draft.mkdir()
+        (draft / "graph.onnx").write_bytes(build_graph(weights, config, weight_levels()))
+        np.save(
+            draft / "words.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16)
+        )
+        np.save(
+            draft / "positions.npy",
+            positions + weights["embeddings.token_type_embeddings.weight"][0],
+        )
+        shutil.copyfile(source / "tokenizer.json", draft / "tokenizer.json")
+        usage = json.dumps(asdict(hub.read_usage(spec, source)))
+        (draft / "usage.json").write_text(usage, encoding="utf-8")
+        try:
+            draft.rename(target)
+        except OSError:
+            if not target.is_dir():  # Otherwise another process finished first.
+                raise
+
+
+def _read_weights(spec: EncoderSpec, source: Path) -> dict[str, Vectors]:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    try:
+        stored = load_file(source / "model.safetensors")
+    except (SafetensorError, TypeError) as error:
+        raise SetupError(
+            f"cannot read the weights of {spec.model} ({error}): download it again, or set "
+            'backend = "torch" in the recipe'
+        ) from error
+    # Checkpoints with a task head prefix their names, and the oldest say gamma and beta.
+    return {
+        name.removeprefix("bert.")
+        .removeprefix("roberta.")
+        .replace(".gamma", ".weight")
+        .replace(".beta", ".bias"): array.astype(np.float32, copy=False)
+        for name, array in stored.items()
+    }
+
+
+def adapter_updates(adapter: bytes) -> dict[str, Vectors]:
+    """The change to each weight: `NAME.up @ NAME.down`, from the adapter's safetensors."""
+    from safetensors.numpy import load
+
+    parts = {name: array.astype(np.float32) for name, array in load(adapter).items()}
+    layers = [name.removesuffix(".up") for name in parts if name.endswith(".up")]
+    return {f"{layer}.weight": parts[f"{layer}.up"] @ parts[f"{layer}.down"] for layer in layers}
+
+
+def merge_adapter(weights: dict[str, Vectors], adapter: bytes) -> None:
+    for name, update in adapter_updates(adapter).items():
+        weights[name] = weights[name] + update

@@ -1,0 +1,104 @@
+"""Building an int8 ONNX graph of a BERT-family network straight from its weights."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from dejacheck.encoders.base import Vectors
+
+_RUNTIME = "com.microsoft"
+_RUNTIME_OPS = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu"}
+
+
+class _Graph:
+    def __init__(self, weights: Mapping[str, Vectors], config: Mapping[str, Any], levels: int):
+        self._weights, self._config, self._levels = weights, config, levels
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """Add a node whose inputs are earlier outputs or arrays, and name its output."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"n{len(self._nodes)}"
+        domain = _RUNTIME if kind in _RUNTIME_OPS else ""
+        self._nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        return output
+
+    def _constant(self, array: Any) -> str:
+        name = f"c{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        return name
+
+    def linear(self, x: str, name: str, *, bias: bool = True) -> str:
+        """x @ weight.T + bias in int8, with one scale for each output channel."""
+        weight = self._weights[f"{name}.weight"]
+        scale = (np.maximum(np.abs(weight).max(axis=1), 1e-12) / self._levels).astype(np.float32)
+        quantised = np.rint(weight / scale[:, None]).astype(np.int8).T
+        rest = ("", self._weights[f"{name}.bias"]) if bias else ()
+        return self.op("DynamicQuantizeMatMul", x, quantised, scale, *rest)
+
+    def normalise(self, x: str, name: str) -> str:
+        # Add and LayerNormalization take half the time of the fused SkipLayerNormalization.
+        gain, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        epsilon = float(self._config.get("layer_norm_eps", 1e-12))
+        return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
+
+    def attention(self, x: str, name: str) -> str:
+        heads, width = self._config["num_attention_heads"], self._config["hidden_size"]
+        shape = np.array([-1, heads, width // heads], dtype=np.int64)
+        query, key, value = (
+            self.op(
+                "Transpose",
+                self.op("Reshape", self.linear(x, f"{name}.self.{part}"), shape),
+                perm=[1, 0, 2],
+            )
+            for part in ("query", "key", "value")
+        )
+        scores = self.op("FusedMatMul", query, key, transB=1, alpha=(width // heads) ** -0.5)
+        context = self.op("MatMul", self.op("Softmax", scores), value)
+        context = self.op("Transpose", context, perm=[1, 0, 2])
+        context = self.op("Reshape", context, np.array([-1, width], dtype=np.int64))
+        attended = self.linear(context, f"{name}.output.dense")
+        return self.normalise(self.op("Add", attended, x), f"{name}.output.LayerNorm")
+
+    def feed_forward(self, x: str, name: str) -> str:
+        inner = self.op("Gelu", self.linear(x, f"{name}.intermediate.dense"))
+        # A few tokens have huge activations here, and one range for all would round the rest
+        # away. Scaling each token by its own peak removes three quarters of the int8 error.
+        peak = self.op("Add", self.op("ReduceMax", inner, axes=[1]), np.float32([0.2]))
+        outer = self.linear(self.op("Div", inner, peak), f"{name}.output.dense", bias=False)
+        outer = self.op(
+            "Add", self.op("Mul", outer, peak), self._weights[f"{name}.output.dense.bias"]
+        )
+        return self.normalise(self.op("Add", outer, x), f"{name}.output.LayerNorm")
+
+    def serialise(self, output: str) -> bytes:
+        first, last = (
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["tokens", None])
+            for name in ("x", output)
+        )
+        graph = helper.make_graph(self._nodes, "encoder", [first], [last], self._constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+        return bytes(model.SerializeToString())
+
+
+def build_graph(weights: Mapping[str, Vectors], config: Mapping[str, Any], levels: int) -> bytes:
+    """A graph from one text's summed embeddings, (tokens, width), to its last hidden states.
+
+    `levels` is the largest quantised weight: 127, or 63 on processors that saturate.
+    """
+    graph = _Graph(weights, config, levels)
+    x = graph.normalise("x", "embeddings.LayerNorm")
+    for index in range(config["num_hidden_layers"]):
+        x = graph.attention(x, f"encoder.layer.{index}.attention")
+        x = graph.feed_forward(x, f"encoder.layer.{index}")
+    return graph.serialise(x)
+
+
+def build_probe() -> bytes:
+    """A graph that sums 64 inputs with the largest 8-bit weights, to see whether sums saturate."""
+    graph = _Graph({"sum.weight": np.ones((16, 64), dtype=np.float32)}, {}, 127)
+    return graph.serialise(graph.linear("x", "sum", bias=False))

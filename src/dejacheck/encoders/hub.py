@@ -1,0 +1,130 @@
+"""Finding a model's files, and reading how it wants to be run."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dejacheck.encoders.base import EncoderSpec
+from dejacheck.errors import SetupError
+
+_SETTINGS = ["*.json", "*.txt", "*.model"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+_POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
+
+
+def model_folder(spec: EncoderSpec, *, weights: bool = True) -> Path:
+    """The model's folder, downloaded unless it is the user's own or already cached."""
+    if Path(spec.model).is_dir():
+        return Path(spec.model)
+    if Path(spec.model).is_absolute() or spec.model.startswith("."):
+        raise SetupError(f"there is no model folder {spec.model}: check the path, or put it back")
+    folder = _download(spec, _SETTINGS, "config.json")
+    if not weights:
+        return folder
+    folder = _download(spec, [*_SETTINGS, "*.safetensors"], "model.safetensors")
+    if any(folder.glob("*.safetensors")):
+        return folder
+    return _download(spec, [*_SETTINGS, "*pytorch_model.bin"], "pytorch_model.bin")
+
+
+def _download(spec: EncoderSpec, patterns: list[str], proof: str) -> Path:
+    import huggingface_hub as hub
+
+    try:
+        cached = hub.try_to_load_from_cache(spec.model, proof, revision=spec.revision)
+        if isinstance(cached, str):
+            return Path(cached).parent
+        folder = hub.snapshot_download(
+            spec.model,
+            revision=spec.revision,
+            allow_patterns=patterns,
+            ignore_patterns=_OTHER_RUNTIMES,
+        )
+    except Exception as error:  # The hub's client lets its HTTP library's own errors through.
+        raise SetupError(
+            f"cannot download the model {spec.model} ({type(error).__name__}): check its name and "
+            "your connection, give --encoder a local folder, or use --system bm25"
+        ) from error
+    return Path(folder)
+
+
+def revision_of(spec: EncoderSpec) -> str:
+    """A hub model's commit, or a digest of the files in a user's folder."""
+    folder = model_folder(spec, weights=False)
+    if not Path(spec.model).is_dir():
+        return folder.name
+    digest = hashlib.sha256()
+    for file in sorted(folder.rglob("*"), key=Path.as_posix):
+        if file.suffix in {".safetensors", ".bin", ".json", ".pkl", ".pb", ".h5"}:
+            with file.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:40]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How a model is to be run: its own settings, overridden by the spec's."""
+
+    pooling: str
+    max_tokens: int
+    query_prefix: str
+    document_prefix: str
+    lower_case: bool
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+
+def read_usage(spec: EncoderSpec, folder: Path) -> Usage:
+    config = read_json(folder / "config.json")
+    sentence = read_json(folder / "sentence_bert_config.json")
+    prompts = read_json(folder / "config_sentence_transformers.json").get("prompts") or {}
+    # E5 was trained with these prefixes, but its repositories do not declare them.
+    is_e5 = re.search(r"(?:^|[-_])e5(?:$|[-_])", Path(spec.model).name.lower())
+    query = prompts.get("query") or ("query: " if is_e5 else "")
+    document = prompts.get("document") or prompts.get("passage") or ("passage: " if is_e5 else "")
+    limit = sentence.get("max_seq_length") or min(
+        read_json(folder / "tokenizer_config.json").get("model_max_length", 512),
+        config.get("max_position_embeddings", 512) - first_position(config),
+    )
+    return Usage(
+        pooling=spec.pooling or _pooling(read_json(folder / "1_Pooling" / "config.json")),
+        max_tokens=int(min(limit, spec.max_tokens or limit)),
+        query_prefix=query if spec.query_prefix is None else spec.query_prefix,
+        document_prefix=document if spec.document_prefix is None else spec.document_prefix,
+        lower_case=bool(sentence.get("do_lower_case")),
+    )
+
+
+def _pooling(config: dict[str, Any]) -> str:
+    if "pooling_mode" in config:
+        mode = config["pooling_mode"]
+        return mode if isinstance(mode, str) else "+".join(mode)
+    flags = [key.removeprefix("pooling_mode_") for key, on in config.items() if on is True]
+    return "+".join(_POOLING_FLAGS.get(f, f) for f in flags if f != "include_prompt") or "mean"
+
+
+def first_position(config: dict[str, Any]) -> int:
+    """RoBERTa numbers its positions from just after the padding token's id."""
+    return (
+        int(config.get("pad_token_id", 1)) + 1 if "roberta" in config.get("model_type", "") else 0
+    )
+
+
+def fits_int8(spec: EncoderSpec, folder: Path) -> bool:
+    """Whether the model is a plain BERT-family network with nothing after its pooling."""
+    config = read_json(folder / "config.json")
+    modules = {module["type"].rpartition(".")[2] for module in read_json(folder / "modules.json")}
+    return (
+        config.get("model_type") in {"bert", "roberta", "xlm-roberta"}
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and modules <= {"Transformer", "Pooling", "Normalize"}
+        and read_usage(spec, folder).pooling in _POOLING_FLAGS.values()
+        and (folder / "tokenizer.json").is_file()
+        and (folder / "model.safetensors").is_file()
+    )

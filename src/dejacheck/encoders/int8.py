@@ -1,0 +1,58 @@
+"""The fast path: an int8 graph in ONNX Runtime, with one single-threaded worker on each core."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from dejacheck.encoders.base import Role, Vectors, unit
+from dejacheck.encoders.hub import Usage, read_json
+
+# No tokenizer makes fewer tokens than this from ordinary text, so the rest need not be read.
+_CHARACTERS_PER_TOKEN = 16
+
+
+def core_count() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class Int8Encoder:
+    """Runs each text on its own, so that it needs no padding and no neighbour affects it."""
+
+    def __init__(self, compiled: Path) -> None:
+        self._usage = Usage(**read_json(compiled / "usage.json"))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            str(compiled / "graph.onnx"), options, ["CPUExecutionProvider"]
+        )
+        self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
+        self._positions = np.load(compiled / "positions.npy")
+        self._tokenizer = Tokenizer.from_file(str(compiled / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self._usage.max_tokens)
+        self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="encoder")
+
+    def encode(self, texts: Sequence[str], role: Role) -> Vectors:
+        usage = self._usage
+        prefix = usage.query_prefix if role == "query" else usage.document_prefix
+        inputs = [(prefix + text).strip() for text in texts]
+        run = self._workers.map if len(inputs) > 1 else map
+        rows = list(run(self._encode_one, inputs))
+        return unit(np.array(rows, dtype=np.float32).reshape(len(rows), self._words.shape[1]))
+
+    def _encode_one(self, text: str) -> Vectors:
+        text = text[: self._usage.max_tokens * _CHARACTERS_PER_TOKEN]
+        ids = self._tokenizer.encode(text.lower() if self._usage.lower_case else text).ids
+        states: Vectors
+        (states,) = self._session.run(None, {"x": self._words[ids] + self._positions[: len(ids)]})
+        if self._usage.pooling == "cls":
+            return np.asarray(states[0])
+        return np.asarray(
+            states.max(axis=0) if self._usage.pooling == "max" else states.mean(axis=0)
+        )

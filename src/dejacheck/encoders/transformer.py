@@ -1,0 +1,66 @@
+"""Any other transformer, and any GPU, through sentence-transformers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from dejacheck.encoders import hub
+from dejacheck.encoders.base import EncoderSpec, Role, Vectors, unit
+from dejacheck.encoders.compile import adapter_updates
+from dejacheck.errors import SetupError, missing_extra
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+
+def require_torch(purpose: str) -> None:
+    from importlib.util import find_spec
+
+    if not (find_spec("torch") and find_spec("sentence_transformers")):
+        raise missing_extra("train", purpose)
+
+
+def load_model(
+    spec: EncoderSpec, adapter: bytes | None, device: str
+) -> tuple[SentenceTransformer, hub.Usage]:
+    """The model in float32, with the spec's pooling and length limit and the adapter merged."""
+    require_torch(f"running {spec.model} in PyTorch")
+    import torch
+    import transformers
+    from sentence_transformers import SentenceTransformer
+
+    if device.startswith("cuda") and not torch.cuda.is_available():
+        raise SetupError("PyTorch sees no CUDA device: install its CUDA build, or use --device cpu")
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    folder = hub.model_folder(spec)
+    usage = hub.read_usage(spec, folder)
+    model = SentenceTransformer(str(folder), device=device, model_kwargs={"dtype": torch.float32})
+    if spec.pooling:
+        model[1] = type(model[1])(model[0].auto_model.config.hidden_size, pooling_mode=spec.pooling)
+    model.max_seq_length = usage.max_tokens
+    if adapter:
+        parameters = dict(model[0].auto_model.named_parameters())
+        for name, update in adapter_updates(adapter).items():
+            parameters[name].data += torch.from_numpy(update).to(device)
+    return model, usage
+
+
+class TransformerEncoder:
+    def __init__(self, spec: EncoderSpec, adapter: bytes | None, device: str) -> None:
+        self._model, self._usage = load_model(spec, adapter, device)
+        self._batch = 16 if device == "cpu" else 128
+        # T5's activations overflow in float16.
+        if device.startswith("cuda") and self._model[0].auto_model.config.model_type != "t5":
+            self._model.half()
+
+    def encode(self, texts: Sequence[str], role: Role) -> Vectors:
+        prefix = self._usage.query_prefix if role == "query" else self._usage.document_prefix
+        vectors = self._model.encode(
+            [prefix + text for text in texts],
+            prompt="",
+            batch_size=self._batch,
+            show_progress_bar=False,
+            convert_to_tensor=True,
+        )
+        return unit(vectors.float().cpu().numpy())
