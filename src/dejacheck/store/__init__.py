@@ -1,0 +1,1 @@
+"""The archive on disk: SQLite, vectors and index files."""

@@ -1,0 +1,44 @@
+"""Users' verdicts on whether a post and a fact-check are about the same claim."""
+
+import datetime as dt
+import hashlib
+
+from dejacheck.errors import InputError
+from dejacheck.records import Feedback
+from dejacheck.store import fact_checks
+from dejacheck.store.database import Connection
+
+
+def _key(post: str) -> str:
+    return hashlib.sha256(" ".join(post.casefold().split()).encode(errors="replace")).hexdigest()
+
+
+def give(connection: Connection, post: str, fact_check_id: str, same: bool) -> Feedback:
+    if not post.strip():
+        raise InputError("feedback needs the text of the post")
+    if fact_checks.row_of(connection, fact_check_id) is None:
+        raise InputError(f"no fact-check has the id {fact_check_id}")
+    time = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
+    cursor = connection.execute(
+        "INSERT OR REPLACE INTO feedback VALUES (NULL, ?, ?, ?, ?, ?)",
+        (_key(post), post, fact_check_id, same, time),
+    )
+    return Feedback(cursor.lastrowid or 0, post, fact_check_id, same, time)
+
+
+def undo(connection: Connection, id: int) -> bool:
+    return bool(connection.execute("DELETE FROM feedback WHERE id = ?", (id,)).rowcount)
+
+
+def everything(connection: Connection) -> list[Feedback]:
+    rows = connection.execute("SELECT id, post, fact_check, same, time FROM feedback ORDER BY id")
+    return [Feedback(id, post, record, bool(same), time) for id, post, record, same, time in rows]
+
+
+def verdicts(connection: Connection, post: str) -> dict[int, bool]:
+    """By the row of each fact-check that a user has judged for this post."""
+    select = (
+        "SELECT row, same FROM feedback JOIN fact_checks ON fact_checks.id = feedback.fact_check "
+        "WHERE post_key = ?"
+    )
+    return {row: bool(same) for row, same in connection.execute(select, (_key(post),))}
