@@ -1,0 +1,298 @@
+"""The public face: an archive of fact-checks that posts are looked up in."""
+
+from __future__ import annotations
+
+import datetime as dt
+import json
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace as replaced
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from dejacheck.enrich.posts import with_all_text
+from dejacheck.errors import ArchiveError, InputError
+from dejacheck.ranking import engine
+from dejacheck.ranking.answer import answer
+from dejacheck.ranking.candidates import Scope
+from dejacheck.ranking.embedding import on_device
+from dejacheck.ranking.filters import apply_filters
+from dejacheck.ranking.scorers import check_fitted
+from dejacheck.ranking.state import State, system_settings
+from dejacheck.ranking.system import System, load_system
+from dejacheck.records import (
+    FIELDS,
+    Changes,
+    FactCheck,
+    Feedback,
+    Filters,
+    Info,
+    Post,
+    Progress,
+    Result,
+    no_progress,
+)
+from dejacheck.store import backup, database, fact_checks, feedback
+from dejacheck.text.language import detector
+
+StrPath = str | os.PathLike[str]
+_BATCH = 32
+
+
+class Archive:
+    """A folder of fact-checks, with the system that ranks them.
+
+    `Archive(path)` opens one and `Archive.create(path)` makes one. An archive holds no lock or
+    connection between calls, so there is nothing to close, and threads may share it.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path)
+        self._state = State(self.path)
+
+    @classmethod
+    def create(
+        cls,
+        path: StrPath,
+        *,
+        system: StrPath = "default",
+        encoder: str | None = None,
+        adapter: bool = True,
+        exist_ok: bool = False,
+    ) -> Archive:
+        """Make an empty archive, downloading its models.
+
+        `system` is a built-in name, a TOML recipe or a trained folder. `encoder`, a hub name or a
+        folder, replaces its encoders, and `adapter=False` runs them without their fine-tuning.
+        """
+        folder = Path(path)
+        if (folder / database.FILE_NAME).exists():
+            if not exist_ok:
+                raise ArchiveError(f"{folder} is an archive already: open it with Archive(path)")
+        elif folder.is_file() or any(not item.name.startswith(".") for item in folder.glob("*")):
+            raise ArchiveError(f"{folder} holds something else: name a new or empty folder")
+        else:
+            ready = _ready_system(system, encoder, adapter)
+            database.Database.create(folder, system_settings(ready), ready.parts)
+        return cls(folder)
+
+    def add(
+        self,
+        records: Iterable[FactCheck] | Mapping[str, Iterable[FactCheck]],
+        *,
+        replace: bool = False,
+        sync: bool = False,
+        embed: bool = True,
+        progress: Progress = no_progress,
+    ) -> Changes:
+        """Store all of the records, or none if this fails, and then embed them.
+
+        A known id is updated, but raises `ConflictError` if both its link and its claim differ.
+        The user's edits and removals stand. `replace` overrides all three. Records may be given
+        by the name of their source, and `sync` then withdraws those that a source no longer has.
+        """
+        if sync and not isinstance(records, Mapping):
+            raise InputError("to sync, give the records by source: {'name': records}")
+        sources = records if isinstance(records, Mapping) else {"": records}
+        pairs = ((name, record) for name, found in sources.items() for record in found)
+        with self._state.database.connect() as connection:
+            fact_checks.stage(connection, pairs, replace)
+            with self._state.changing(progress, on=connection):
+                changes = fact_checks.merge_staged(connection, overwrite=replace, sync=sync)
+                now = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
+                database.set_setting(connection, "last_import", now)
+        if embed:
+            self.embed(progress=progress)
+        return changes
+
+    def embed(self, *, device: str = "cpu", progress: Progress = no_progress) -> None:
+        """Compute the vectors that are missing. An interrupted run loses at most one batch."""
+        self._state.embed(on_device(device), progress)
+
+    def search(
+        self,
+        post: str | Post,
+        k: int = 10,
+        *,
+        filters: Filters | None = None,
+        translator: str | None = None,
+    ) -> Result:
+        """The `k` best fact-checks for a post. `translator` names a model that gives English."""
+        (result,) = self.match([post], k, filters=filters, translator=translator)
+        if result.error:
+            raise InputError(result.error)
+        return result
+
+    def match(
+        self,
+        posts: Iterable[str | Post],
+        k: int = 10,
+        *,
+        filters: Filters | None = None,
+        translator: str | None = None,
+    ) -> Iterator[Result]:
+        """`search` for each post, in order. A post that is refused gets a result with an `error`."""
+        if k < 1:
+            raise InputError("k must be at least 1")
+        if isinstance(posts, str):
+            raise InputError("match takes several posts: use search for one")
+        check_fitted(self._state.current_system())
+        given = (Post(post) if isinstance(post, str) else post for post in posts)
+        batches = iter(lambda: list(islice(given, _BATCH)), [])
+        return (
+            r for batch in batches for r in self._match(batch, k, filters or Filters(), translator)
+        )
+
+    def _match(
+        self, posts: list[Post], k: int, filters: Filters, translator: str | None
+    ) -> list[Result]:
+        results: dict[int, Result] = {}
+        whole: dict[int, Post] = {}
+        for number, post in enumerate(posts):
+            try:
+                whole[number] = with_all_text(post, translator)
+            except InputError as error:
+                results[number] = Result(post=post, error=str(error))
+        with self._state.reading() as (connection, index):
+            allowed, notes = apply_filters(index, filters)
+            if index.embedded < 1:
+                notes.append(
+                    f"Only {int(100 * index.embedded)}% of the archive is embedded, so matches "
+                    "across languages may be missing: `dejacheck embed` does the rest."
+                )
+            if whole:
+                self._warm_up(index.system)
+            scope = Scope(index, connection, index.live, allowed, k)
+            thresholds = self._state.thresholds(connection)
+            queries = [engine.prepare(index, post) for post in whole.values()]
+            for number, query, vectors in zip(
+                whole, queries, engine.encode(index, queries), strict=True
+            ):
+                result = answer(scope, query, vectors, thresholds)
+                results[number] = replaced(result, notes=(*result.notes, *notes))
+        return [results[number] for number in range(len(posts))]
+
+    def _warm_up(self, system: System) -> None:
+        """The language detector takes as long to load as the encoders, so they load side by side."""
+        loading = threading.Thread(target=detector)
+        loading.start()
+        for name in system.recipe.dense:
+            system.encoder(name)
+        loading.join()
+
+    def get(self, id: str) -> FactCheck | None:
+        with self._state.database.read() as connection:
+            return fact_checks.get(connection, id)
+
+    def edit(self, id: str, /, **changes: Any) -> FactCheck:
+        """Correct fields of a fact-check. Later imports leave those fields as they are."""
+        for name in changes.keys() - set(FIELDS[1:]):
+            raise InputError(f"{name} is not a field that can be edited")
+        with self._state.changing() as connection:
+            return fact_checks.edit(connection, id, changes)
+
+    def remove(self, *ids: str) -> None:
+        """Remove all of these fact-checks, or none if one is unknown. Later imports skip them."""
+        with self._state.changing() as connection:
+            fact_checks.remove(connection, ids)
+
+    def __iter__(self) -> Iterator[FactCheck]:
+        with self._state.database.read() as connection:
+            yield from (record for _, record in fact_checks.scan(connection))
+
+    def __len__(self) -> int:
+        with self._state.database.read() as connection:
+            return fact_checks.count(connection)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def give_feedback(self, post: str, fact_check_id: str, *, same: bool) -> Feedback:
+        """From now on, this fact-check leads this post's matches, or is left out of them."""
+        with self._state.database.write() as connection:
+            return feedback.give(connection, post, fact_check_id, same)
+
+    def undo_feedback(self, id: int) -> bool:
+        with self._state.database.write() as connection:
+            return feedback.undo(connection, id)
+
+    def feedback(self) -> list[Feedback]:
+        with self._state.database.read() as connection:
+            return feedback.everything(connection)
+
+    def set_thresholds(self, *, match: float | None = None, possible: float | None = None) -> None:
+        """The probabilities from which a result is a `match`, and from which it is `possible`."""
+        with self._state.database.write() as connection:
+            if not self._state.system(connection).fitted.get("calibration"):
+                raise InputError("this archive's system is not calibrated, so it has no thresholds")
+            given = {"match": match, "possible": possible}
+            new = self._state.thresholds(connection) | {
+                k: v for k, v in given.items() if v is not None
+            }
+            if not 0 <= new["possible"] <= new["match"] <= 1:
+                raise InputError(f"thresholds need 0 <= possible <= match <= 1, not {new}")
+            database.set_setting(connection, "thresholds", json.dumps(new))
+
+    def upgrade(
+        self,
+        system: StrPath | None = None,
+        *,
+        encoder: str | None = None,
+        adapter: bool = True,
+        device: str = "cpu",
+        progress: Progress = no_progress,
+    ) -> None:
+        """Move to another system or encoder, or to today's version of the archive's built-in one.
+
+        The old system answers until the new one's vectors are ready.
+        """
+        current = self._state.current_system()
+        if system is None and encoder:
+            ready = _loaded(current.with_one_encoder(encoder))
+        else:
+            ready = _ready_system(system or current.recipe.name, encoder, adapter)
+        self._state.switch(ready, on_device(device), progress)
+
+    def check(self, *, progress: Progress = no_progress) -> list[str]:
+        """Verify the records and write all derived files again. Gives the faults that it mended."""
+        found = self._state.repair(progress)
+        self.embed(progress=progress)
+        return found
+
+    def backup(self, target: StrPath) -> Archive:
+        """Copy the archive as it is at one moment, even while it is being written to."""
+        with backup.copy_of(self.path, Path(target)) as draft, State(draft).changing(anew=True):
+            pass
+        return Archive(target)
+
+    def info(self) -> Info:
+        with self._state.reading() as (connection, index):
+            system = index.system
+            calibrated = bool(system.fitted.get("calibration"))
+            return Info(
+                fact_checks=index.size,
+                languages=index.languages,
+                publishers=index.labels("publisher").counts(index.live),
+                system=system.recipe.name,
+                encoders=tuple(part.encoder.model for part in system.recipe.dense.values()),
+                calibrated=calibrated,
+                thresholds=self._state.thresholds(connection) if calibrated else {},
+                embedded=index.embedded,
+                last_import=database.get_setting(connection, "last_import") or None,
+                size_bytes=backup.size_of(self.path),
+                format=database.FORMAT,
+            )
+
+
+def _ready_system(name: StrPath, encoder: str | None, adapter: bool) -> System:
+    return _loaded(load_system(os.fspath(name), encoder, adapter))
+
+
+def _loaded(system: System) -> System:
+    """With its models pinned, and loaded once, so that a missing one fails before any change."""
+    system = system.pinned()
+    for name in system.recipe.dense:
+        system.encoder(name)
+    return system

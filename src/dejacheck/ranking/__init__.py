@@ -1,0 +1,1 @@
+"""The engine: prepare, retrieve, compute features, score."""

@@ -1,0 +1,153 @@
+"""The second step: each retriever's best fact-checks for a passage, with every retriever's score."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dejacheck.encoders.base import Vectors
+from dejacheck.ranking.dense import rough_cosines, vectors_at
+from dejacheck.ranking.features import Candidates, Signal
+from dejacheck.ranking.index import Index, Mask
+from dejacheck.ranking.lexical import lexical_scores
+from dejacheck.ranking.prepare import Passage
+from dejacheck.store.database import Connection
+from dejacheck.store.postings import Floats, Positions
+
+_PART_SHARE = 4
+_SAMPLE = 20_000
+# Before the archive is embedded, a search embeds this many candidates, and once as many others.
+_EMBEDDED_ON_DEMAND = 24
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`present` is the archive that scores are judged against, and `allowed` what may be returned."""
+
+    index: Index
+    connection: Connection
+    present: Mask
+    allowed: Mask
+    depth: int = 10
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.present))
+
+    @cached_property
+    def sample(self) -> Positions:
+        """Evenly spread positions, enough to give the mean and spread of a retriever's scores."""
+        return np.flatnonzero(self.present)[:: max(1, self.size // _SAMPLE)]
+
+
+def best(scores: Floats, among: Mask, count: int, floor: float) -> Positions:
+    """The `count` highest scores above `floor`. Of equal scores, the later added come first."""
+    # A cut taken from every 64th score discards nearly all the rest in one cheap pass.
+    sampled = scores[::64][among[::64]]
+    if len(sampled) > 4 * count:
+        floor = max(floor, np.nextafter(np.partition(sampled, -count)[-count], np.float32(-np.inf)))
+    positions = np.flatnonzero((scores > floor) & among)[::-1]
+    if len(positions) > 4 * count:
+        positions = positions[scores[positions] >= np.partition(scores[positions], -count)[-count]]
+    return positions[np.argsort(-scores[positions], kind="stable")[:count]]
+
+
+def retrieve(
+    scope: Scope, passage: Passage, vectors: dict[str, Vectors], also: Positions
+) -> Candidates:
+    """`vectors` has the passage's vector for each dense retriever that takes it."""
+    index, recipe = scope.index, scope.index.system.recipe
+    scores = {name: lexical_scores(index, part, passage) for name, part in recipe.lexical.items()}
+    scores |= {name: rough_cosines(index, name, vector) for name, vector in vectors.items()}
+    deep = max(1, sum(bool(part.top) for part in recipe.retrievers.values()) // 2)
+    lists = []
+    for name, values in scores.items():
+        if top := recipe.retrievers[name].top:
+            top = max(top, scope.depth if deep == 1 or scope.depth > 10 else 0)
+            top = max(1, top // _PART_SHARE) if passage.is_part else top
+            lists += _lists(scope, passage, name, values, top)
+    if waiting := [name for name in vectors if len(index.pending(name))]:
+        lists = _on_demand(scope, waiting, lists, max(scope.depth, _EMBEDDED_ON_DEMAND), passage)
+    everything = recipe.candidates == "all" and not waiting
+    positions = (
+        np.flatnonzero(scope.allowed) if everything else np.unique(np.concatenate([also, *lists]))
+    )
+    signals = {
+        name: _dense_signal(scope, name, scores[name], vectors[name], positions, everything)
+        if name in vectors
+        else _signal(scope, scores.get(name), positions)
+        for name in recipe.retrievers
+    }
+    return Candidates(index, scope.connection, passage, positions, signals, scope.size)
+
+
+def _lists(scope: Scope, passage: Passage, name: str, scores: Floats, top: int) -> list[Positions]:
+    index = scope.index
+    if name not in index.dense:
+        return [best(scores, scope.allowed, top, 0)]
+    among = scope.allowed & index.ready(name)
+    lists = [best(scores, among, top, -2)]
+    # An encoder favours the post's own script, so other scripts get a list of their own.
+    if (
+        index.system.recipe.prepare.style == "default"
+        and not index.system.recipe.dense[name].latin_only
+    ):
+        lists.append(best(scores, among & ~index.in_script(passage.script), top, -2))
+    return lists
+
+
+def _on_demand(
+    scope: Scope, waiting: list[str], lists: list[Positions], count: int, passage: Passage
+) -> list[Positions]:
+    """Keep only as many candidates without a vector as a search can wait for."""
+    pending = np.unique(np.concatenate([scope.index.pending(name) for name in waiting]))
+    pending = pending[scope.allowed[pending]]
+    if len(pending) <= 2 * count or not scope.index.system.recipe.lexical:
+        return [*lists, pending]
+    votes: dict[int, float] = {}
+    for found in lists:
+        for rank in np.flatnonzero(np.isin(found, pending)).tolist():
+            votes[found[rank]] = votes.get(found[rank], 0) + 1 / (rank + 3)
+    chosen = sorted(votes, key=votes.__getitem__, reverse=True)
+    chosen = chosen[: count // _PART_SHARE if passage.is_part else count]
+    return [*(found[~np.isin(found, pending)] for found in lists), np.array(chosen, np.intp)]
+
+
+def _signal(scope: Scope, scores: Floats | None, positions: Positions) -> Signal:
+    if scores is None:
+        return Signal(np.zeros(len(positions)), np.zeros(len(positions), bool), 0, 0, 0, 1)
+    sample = scores[scope.sample]
+    highest = float(scores.max(where=scope.present, initial=0))
+    covered = np.ones(len(positions), bool)
+    return Signal(
+        scores[positions], covered, highest, float(sample.mean()), float(sample.std()), scope.size
+    )
+
+
+def _dense_signal(
+    scope: Scope, name: str, scores: Floats, query: Vectors, positions: Positions, everything: bool
+) -> Signal:
+    index = scope.index
+
+    def exact(at: Positions) -> dict[int, float]:
+        found = vectors_at(index, scope.connection, name, at)
+        return (
+            dict(zip(found, (np.array(list(found.values())) @ query).tolist(), strict=True))
+            if found
+            else {}
+        )
+
+    rescored = best(scores, scope.allowed, max(200, scope.depth), -2) if everything else positions
+    cosines = exact(rescored)
+    scores[list(cosines)] = list(cosines.values())
+    sample = scores[scope.sample[index.ready(name)[scope.sample]]]
+    if len(sample) < _EMBEDDED_ON_DEMAND and len(pending := index.pending(name)):
+        spread = pending[:: max(1, len(pending) // _EMBEDDED_ON_DEMAND)]
+        sample = np.r_[sample, list(exact(spread).values())]
+    covered = index.column(f"key/{name}")[positions] != 0
+    if not len(sample):
+        return Signal(scores[positions], covered, 0, 0, 0, 1)
+    highest = float(scores.max(where=scope.present, initial=0))
+    return Signal(
+        scores[positions], covered, highest, float(sample.mean()), float(sample.std()), len(sample)
+    )
