@@ -1,0 +1,3 @@
+from dejacheck.cli.app import main
+
+main()

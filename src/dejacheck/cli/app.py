@@ -1,0 +1,62 @@
+"""The `dejacheck` command. Each subcommand imports what it needs when it runs."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from dejacheck import __version__
+from dejacheck.cli import archives, lookup, research
+from dejacheck.cli.console import note
+from dejacheck.errors import DejacheckError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for group in (lookup, archives, research):
+    app.add_typer(group.commands)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find the fact-checks that already cover a post.
+
+    \b
+    Example:
+      dejacheck add my-archive fact-checks.csv
+      dejacheck search my-archive "Hot lemon water kills the flu virus"
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe has a legacy code page.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    try:
+        app(prog_name="dejacheck")
+    except (DejacheckError, OSError) as error:
+        note(f"dejacheck: {error}")
+        sys.exit(1)
+    except MemoryError:
+        note("dejacheck: out of memory: split the input into smaller files")
+        sys.exit(1)

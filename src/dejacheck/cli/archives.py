@@ -1,0 +1,267 @@
+"""Commands that fill an archive and look after it."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dejacheck.cli import console
+from dejacheck.cli import options as opt
+
+if TYPE_CHECKING:
+    from dejacheck.archive import Archive
+    from dejacheck.workflows.importing import Import
+
+commands = typer.Typer()
+
+
+def _open(folder: Path) -> "Archive":
+    from dejacheck.archive import Archive
+
+    return Archive(folder)
+
+
+@commands.command()
+def add(
+    archive: opt.ArchivePath,
+    sources: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Files, folders or links.")
+    ],
+    system: opt.System = None,
+    encoder: opt.Encoder = None,
+    adapter: opt.Adapter = True,
+    id_prefix: Annotated[str, typer.Option(help="Put this before every id.")] = "",
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Overwrite clashing ids, your edits and your removals."),
+    ] = False,
+    column: opt.Column = None,
+    date_order: Annotated[
+        str | None, typer.Option(metavar="DMY|MDY", help="How to read 03/04/2024.")
+    ] = None,
+    encoding: opt.Encoding = None,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Withdraw what the source no longer has.")
+    ] = False,
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The source's name for --sync, if its path changes."),
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Store nothing if any row is bad.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read.")] = False,
+    embed: Annotated[bool, typer.Option(help="Embed the records once they are searchable.")] = True,
+    device: opt.Device = "cpu",
+) -> None:
+    """Create an archive, or add fact-checks to it.
+
+    \b
+    Example:
+      dejacheck add my-archive fact-checks.csv saved-pages/
+      dejacheck add my-archive checagens.xlsx --column claim=Alegação --dry-run
+    """
+    from dejacheck.workflows.importing import Import, run_import
+
+    job = Import(
+        sources=sources,
+        options=opt.read_options(column, encoding, date_order, id_prefix),
+        name=source,
+        system=system,
+        encoder=encoder,
+        adapter=adapter,
+        replace=replace,
+        sync=sync,
+        strict=strict,
+    )
+    problems = console.Problems()
+    if dry_run:
+        _preview(job, problems)
+        return
+    with console.progress_bars() as progress:
+        opened, changes = run_import(archive, job, problems, progress)
+    counts = asdict(changes) | {"skipped": problems.skipped}
+    labels = {"kept": "kept as you edited or removed them"}
+    shown = (name for name in counts if counts[name] or name not in {"kept", "withdrawn"})
+    console.say(", ".join(f"{counts[name]:,} {labels.get(name, name)}" for name in shown) + ".")
+    if embed:
+        with console.progress_bars() as progress:
+            opened.embed(device=device, progress=progress)
+    elif opened.info().embedded < 1:
+        console.note(f"It can be searched now. `dejacheck embed {archive}` completes it.")
+
+
+def _preview(job: "Import", problems: console.Problems) -> None:
+    from dejacheck.workflows.importing import preview
+
+    with console.progress_bars() as progress:
+        found = preview(job, problems, progress)
+    for source, first, count in found:
+        console.say(f"{source.name}: {count:,} fact-checks")
+        for field, column in source.mapping.items():
+            console.say(f"{field} <- {column}", 2)
+        for record in first:
+            console.say()
+            for field, value in record.to_dict().items():
+                if value:
+                    console.say(f"{field}: {str(value)[:300]}", 2)
+    console.say(f"{problems.skipped:,} skipped. Nothing was stored.")
+
+
+@commands.command()
+def embed(archive: opt.ArchivePath, device: opt.Device = "cpu") -> None:
+    """Compute the vectors that an archive lacks. It can be stopped and run again.
+
+    \b
+    Example:
+      dejacheck add my-archive feed.json --no-embed
+      dejacheck embed my-archive
+    """
+    with console.progress_bars() as progress:
+        _open(archive).embed(device=device, progress=progress)
+    console.say("The archive is embedded.")
+
+
+@commands.command()
+def export(
+    archive: opt.ArchivePath,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="A .jsonl, .csv, .xlsx or .jsonld file.")
+    ],
+    feedback: Annotated[
+        bool, typer.Option("--feedback", help="Write the feedback, as .jsonl.")
+    ] = False,
+) -> None:
+    """Write all the fact-checks to a file. `add` reads JSON Lines back without loss.
+
+    \b
+    Example:
+      dejacheck export my-archive --out fact-checks.jsonl
+    """
+    from dejacheck.formats import output
+
+    opened = _open(archive)
+    if feedback:
+        output.check_name(out, (".jsonl",))
+        output.write_lines(out, map(asdict, opened.feedback()))
+    else:
+        output.write_fact_checks(out, opened, console.Problems())
+    console.note(f"Wrote {out}.")
+
+
+@commands.command()
+def remove(
+    archive: opt.ArchivePath,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The fact-checks' ids.")],
+) -> None:
+    """Remove fact-checks. Later imports leave them out, unless they have --replace.
+
+    \b
+    Example:
+      dejacheck remove my-archive fc-12 fc-31
+    """
+    _open(archive).remove(*ids)
+    console.say(f"{len(set(ids)):,} removed.")
+
+
+@commands.command()
+def info(archive: opt.ArchivePath, as_json: opt.AsJson = False) -> None:
+    """Show an archive's counts, languages, system and size.
+
+    \b
+    Example:
+      dejacheck info my-archive
+    """
+    found = _open(archive).info()
+    if as_json:
+        console.show_json(asdict(found))
+        return
+    languages = ", ".join(
+        f"{code or 'unknown'} {count:,}" for code, count in found.languages.items()
+    )
+    levels = ", ".join(f"{name} from {value}" for name, value in found.thresholds.items())
+    console.say(f"Fact-checks: {found.fact_checks:,}")
+    console.say(f"Languages: {languages or 'none'}")
+    console.say(f"Publishers: {sum(map(bool, found.publishers)):,}")
+    console.say(f"System: {found.system}")
+    console.say(
+        f"Encoders: {', '.join(found.encoders) or 'none'} ({int(100 * found.embedded)}% embedded)"
+    )
+    console.say(f"Thresholds: {levels or 'none, since the system is not calibrated'}")
+    console.say(f"Last import: {found.last_import or 'never'}")
+    console.say(f"Size: {found.size_bytes / 1e6:,.1f} MB, format {found.format}")
+
+
+@commands.command()
+def thresholds(
+    archive: opt.ArchivePath,
+    match: Annotated[
+        float | None, typer.Option(help="The probability from which a result is a match.")
+    ] = None,
+    possible: Annotated[
+        float | None, typer.Option(help="The probability from which it is possible.")
+    ] = None,
+) -> None:
+    """Set the probabilities at which an archive says match and possible.
+
+    \b
+    Example:
+      dejacheck thresholds my-archive --match 0.9 --possible 0.2
+    """
+    opened = _open(archive)
+    opened.set_thresholds(match=match, possible=possible)
+    console.say(
+        ", ".join(f"{name} from {value}" for name, value in opened.info().thresholds.items())
+    )
+
+
+@commands.command()
+def upgrade(
+    archive: opt.ArchivePath,
+    system: opt.System = None,
+    encoder: opt.Encoder = None,
+    adapter: opt.Adapter = True,
+    device: opt.Device = "cpu",
+) -> None:
+    """Move an archive to another system, or to today's version of its own.
+
+    The old system answers until the new vectors are ready.
+
+    \b
+    Example:
+      dejacheck upgrade my-archive --system trained/
+    """
+    opened = _open(archive)
+    with console.progress_bars() as progress:
+        opened.upgrade(system, encoder=encoder, adapter=adapter, device=device, progress=progress)
+    console.say(f"{archive} now uses the system {opened.info().system}.")
+
+
+@commands.command()
+def check(archive: opt.ArchivePath) -> None:
+    """Verify an archive and write its derived files again.
+
+    \b
+    Example:
+      dejacheck check my-archive
+    """
+    opened = _open(archive)
+    with console.progress_bars() as progress:
+        for fault in opened.check(progress=progress):
+            console.say(f"Mended: {fault}.")
+    console.say(f"All {len(opened):,} fact-checks are whole, and the index is rebuilt.")
+
+
+@commands.command()
+def backup(
+    archive: opt.ArchivePath,
+    target: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder for the copy.")],
+) -> None:
+    """Copy an archive consistently, even while it is in use.
+
+    \b
+    Example:
+      dejacheck backup my-archive backups/monday
+    """
+    console.say(f"Copied {len(_open(archive).backup(target)):,} fact-checks to {target}.")

@@ -1,0 +1,142 @@
+"""What the user sees. Results go to standard output, and all else to standard error."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dejacheck.records import FactCheck, Match, Problem, Progress, Result
+
+_LOG_SECONDS = 15
+_HEADLINES = {
+    "match": "Checked before: the same claim has a fact-check.",
+    "possible": "Possibly checked before: compare the claims.",
+    "none": "Not found. The nearest fact-checks are probably about other claims.",
+    "no_text": "Nothing to search by.",
+}
+
+
+def _printable(text: object) -> str:
+    from dejacheck.text.clean import printable
+
+    return printable(str(text))
+
+
+def note(text: object) -> None:
+    print(_printable(text), file=sys.stderr)
+
+
+def say(text: object = "", indent: int = 0) -> None:
+    print(" " * indent + _printable(text))
+
+
+def show_json(value: object) -> None:
+    from dejacheck.formats.output import to_json
+
+    print(to_json(value, indent=2))
+
+
+class Problems:
+    """Reports each problem as it is met, and counts the rows that were skipped."""
+
+    def __init__(self) -> None:
+        self.skipped = 0
+
+    def __call__(self, problem: Problem) -> None:
+        self.skipped += problem.skipped
+        note(f"skipped {problem}" if problem.skipped else problem)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar for each stage in a terminal, and a line now and then in a log."""
+    if not sys.stderr.isatty():
+        last = time.monotonic()
+
+        def log(stage: str, done: int, total: int) -> None:
+            nonlocal last
+            if time.monotonic() - last >= _LOG_SECONDS:
+                last = time.monotonic()
+                note(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""))
+
+        yield log
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        "{task.description}",
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    display = bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    )
+    tasks: dict[str, bars.TaskID] = {}
+
+    def draw(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            for earlier in tasks.values():
+                display.update(earlier, visible=False)
+            tasks[stage] = display.add_task(stage)
+            display.start()
+        display.update(tasks[stage], completed=done, total=total or None, visible=True)
+
+    try:
+        yield draw
+    finally:
+        if tasks:
+            display.stop()
+
+
+def heading(record: FactCheck) -> str:
+    """A title often denies the claim, so it is never shown as if it were the claim."""
+    if record.claim:
+        return f"Claim: {record.claim}"
+    return (
+        f"Title: {record.title}"
+        if record.title
+        else f"Text: {(record.summary or record.body)[:200]}"
+    )
+
+
+def show_result(result: Result) -> None:
+    if result.status and (result.matches or result.status != "none"):
+        say(_HEADLINES[result.status])
+    elif not result.matches:
+        say("Not found.")
+    leaders: dict[int, list[Match]] = {}
+    for match in result.matches:
+        leaders.setdefault(match.group, []).append(match)
+    for number, (first, *copies) in enumerate(leaders.values(), 1):
+        say()
+        say(f"{number}. {heading(first.fact_check)}")
+        sure = (
+            f"score {first.score:.2f}"
+            if first.probability is None
+            else f"{first.probability:.0%} same claim"
+        )
+        say(f"{_details(first.fact_check)} · {sure}", 3)
+        _show_evidence(first, result)
+        for copy in copies:
+            say(f"Also: {_details(copy.fact_check)}", 3)
+        if first.ratings_disagree:
+            say("Warning: these fact-checks disagree on the rating.", 3)
+    for text in result.notes:
+        note(text)
+
+
+def _details(record: FactCheck) -> str:
+    parts = (record.rating and f"Rated: {record.rating}", record.publisher, record.date, record.url)
+    return " · ".join(map(str, filter(None, (*parts, f"id {record.id}"))))
+
+
+def _show_evidence(match: Match, result: Result) -> None:
+    found = match.evidence
+    if shared := [*found.links, *found.names, *found.numbers, *found.words]:
+        say(f"Shared: {', '.join(shared)}", 3)
+    if found.passage and len(result.post.text) > max(300, 2 * len(found.passage)):
+        say(f"Passage: {found.passage[:300]}", 3)
+    for warning in found.warnings:
+        say(f"Warning: {warning}", 3)

@@ -1,0 +1,136 @@
+"""Commands that look posts up."""
+
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dejacheck.cli import console
+from dejacheck.cli import options as opt
+from dejacheck.records import POST_LIMIT, Post, Problem, Result
+
+commands = typer.Typer()
+
+
+@commands.command()
+def demo(system: opt.System = None) -> None:
+    """Build a small archive of invented fact-checks and look up a few posts.
+
+    \b
+    Example:
+      dejacheck demo
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.workflows import demo
+
+    console.note("Loading the models. The first run downloads them (about 600 MB).")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        archive = Archive.create(folder, system=system or "default")
+        archive.add(demo.fact_checks())
+        console.say(
+            f"An archive of {len(archive)} fact-checks. They and the posts are all invented."
+        )
+        for result in archive.match(demo.POSTS, k=1):
+            console.say()
+            console.say("─" * 72)
+            console.say(f"Post: {result.post.text}")
+            console.show_result(result)
+    console.say()
+    console.say("─" * 72)
+    console.say("Now with your own files:")
+    console.say("dejacheck add my-archive fact-checks.csv", 2)
+    console.say('dejacheck search my-archive "the text of a post"', 2)
+
+
+@commands.command()
+def search(
+    archive: opt.ArchivePath,
+    text: Annotated[
+        str, typer.Argument(metavar="[TEXT]", help="The post; - reads standard input.")
+    ] = "",
+    k: opt.K = 5,
+    as_json: opt.AsJson = False,
+    image: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A screenshot to read.")
+    ] = None,
+    language: opt.Language = None,
+    publisher: opt.Publisher = None,
+    rating: opt.Rating = None,
+    since: opt.Since = None,
+    until: opt.Until = None,
+    translator: opt.Translator = None,
+) -> None:
+    """Look up one post.
+
+    \b
+    Example:
+      dejacheck search my-archive "Hot lemon water kills the flu virus"
+      dejacheck search my-archive --image screenshot.png --language pt --json
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.formats.files import decode
+
+    opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
+    if text == "-":
+        text = decode(sys.stdin.buffer.read(4 * POST_LIMIT + 4), "standard input")
+    result = opened.search(Post(text, image=image), k, filters=filters, translator=translator)
+    if as_json:
+        console.show_json({k: v for k, v in result.to_dict().items() if k not in {"id", "error"}})
+    else:
+        console.show_result(result)
+
+
+@commands.command()
+def match(
+    archive: opt.ArchivePath,
+    posts: opt.PostsPath,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .run, .jsonl, .csv or .xlsx file.")],
+    k: opt.K = 10,
+    language: opt.Language = None,
+    publisher: opt.Publisher = None,
+    rating: opt.Rating = None,
+    since: opt.Since = None,
+    until: opt.Until = None,
+    translator: opt.Translator = None,
+    column: opt.Column = None,
+    encoding: opt.Encoding = None,
+) -> None:
+    """Look up a file of posts.
+
+    \b
+    Example:
+      dejacheck match my-archive tips.csv --out results.xlsx
+      dejacheck match my-archive queries.tsv --out mine.run
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.formats import output
+    from dejacheck.formats.posts import read_posts
+
+    opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
+    output.check_name(out, output.RESULTS)
+    problems = console.Problems()
+    found = read_posts(posts, opt.read_options(column, encoding), on_problem=problems)
+    statuses: Counter[str] = Counter()
+    notes: dict[str, None] = {}
+
+    def watched(results: Iterator[Result]) -> Iterator[Result]:
+        for done, result in enumerate(results, 1):
+            if result.error:
+                problems(Problem(f"{posts}, post {result.post.id}", result.error))
+            else:
+                statuses[result.status or "ranked"] += 1
+            notes.update(dict.fromkeys(n for n in result.notes if "filter" in n or "embed" in n))
+            progress("matching", done, len(found))
+            yield result
+
+    with console.progress_bars() as progress:
+        results = opened.match(found, k, filters=filters, translator=translator)
+        output.write_results(out, watched(results), opened.info().system, problems)
+    for text in notes:
+        console.note(text)
+    counts = "".join(f"{count:,} {status}, " for status, count in statuses.most_common())
+    console.note(f"Wrote {out}: {counts}{problems.skipped:,} skipped.")

@@ -1,0 +1,87 @@
+"""Arguments that several commands share."""
+
+import datetime as dt
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from dejacheck.errors import InputError
+from dejacheck.records import Filters
+
+if TYPE_CHECKING:
+    from dejacheck.formats.files import ReadOptions
+
+ArchivePath = Annotated[Path, typer.Argument(metavar="ARCHIVE", help="The archive's folder.")]
+PostsPath = Annotated[Path, typer.Argument(metavar="POSTS", help="A file of posts.")]
+K = Annotated[int, typer.Option("-k", min=1, help="How many matches to give.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Language = Annotated[
+    str | None, typer.Option("--language", "--lang", help="Only this language, such as pt.")
+]
+Publisher = Annotated[str | None, typer.Option(help="Only this publisher, by name or site.")]
+Rating = Annotated[
+    str | None, typer.Option(help="Only false, misleading, true, other, or an exact wording.")
+]
+Since = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Only from this day, as 2024-01-31.")
+]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="Only up to and on this day.")]
+Translator = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="Translate posts to English with this model.")
+]
+System = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A built-in system, a TOML recipe or a trained folder."),
+]
+Encoder = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="A hub name or folder, in place of the system's encoders."),
+]
+Adapter = Annotated[bool, typer.Option(help="Use the multilingual encoder's fine-tuning.")]
+Device = Annotated[str, typer.Option(help="cpu, or cuda with the train extra.")]
+Column = Annotated[
+    list[str] | None, typer.Option(metavar="FIELD=NAME", help="The column that holds a field.")
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="The file's encoding, such as cp1251, if it is not recognised.")
+]
+Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
+
+
+def filters(
+    language: str | None,
+    publisher: str | None,
+    rating: str | None,
+    since: str | None,
+    until: str | None,
+) -> Filters:
+    def day(name: str, text: str | None) -> dt.date | None:
+        try:
+            return dt.date.fromisoformat(text) if text else None
+        except ValueError:
+            raise InputError(f"--{name} {text} is not a date: write it as 2024-01-31") from None
+
+    first, last = day("since", since), day("until", until)
+    return Filters(language=language, publisher=publisher, rating=rating, since=first, until=last)
+
+
+def read_options(
+    columns: list[str] | None,
+    encoding: str | None,
+    date_order: str | None = None,
+    id_prefix: str = "",
+) -> "ReadOptions":
+    from dejacheck.formats.files import ReadOptions
+
+    named = {}
+    for text in columns or ():
+        field, _, column = text.partition("=")
+        if not column.strip():
+            raise InputError(f"--column {text}: write it as FIELD=NAME, such as claim=Statement")
+        named[field.strip().lower()] = column.strip()
+    orders: dict[str, Literal["DMY", "MDY"] | None] = {"DMY": "DMY", "MDY": "MDY", "": None}
+    if (date_order or "").upper() not in orders:
+        raise InputError(f"--date-order {date_order}: use DMY or MDY")
+    order = orders[(date_order or "").upper()]
+    return ReadOptions(columns=named, encoding=encoding, date_order=order, id_prefix=id_prefix)

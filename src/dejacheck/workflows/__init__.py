@@ -1,0 +1,1 @@
+"""Jobs that take several steps: importing, scanning, clustering, running on Ray."""

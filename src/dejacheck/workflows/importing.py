@@ -1,0 +1,185 @@
+"""From the files and links that a user names to records in an archive."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+
+from dejacheck.archive import Archive
+from dejacheck.errors import InputError
+from dejacheck.formats.fact_checks import read_with_mapping
+from dejacheck.formats.files import OnProblem, ReadOptions
+from dejacheck.ranking.state import State
+from dejacheck.ranking.system import load_system
+from dejacheck.records import Changes, FactCheck, Problem, Progress
+from dejacheck.store import database
+
+
+@dataclass(frozen=True, kw_only=True)
+class Import:
+    """What to import and how. `name` stands for all the sources, in place of their paths."""
+
+    sources: Sequence[str]
+    options: ReadOptions = field(default_factory=ReadOptions)
+    name: str | None = None
+    system: str | None = None
+    encoder: str | None = None
+    adapter: bool = True
+    replace: bool = False
+    sync: bool = False
+    strict: bool = False
+
+
+@dataclass
+class Source:
+    """An opened source. `path` is None for a link whose content has not changed."""
+
+    name: str
+    path: Path | None
+    conditions: dict[str, str] = field(default_factory=dict)
+    mapping: dict[str, str] = field(default_factory=dict)
+
+    def records(self, options: ReadOptions, on_problem: OnProblem) -> Iterator[FactCheck]:
+        def named(text: str) -> str:
+            return text.replace(str(self.path), self.name) if is_link(self.name) else text
+
+        def report(problem: Problem) -> None:
+            on_problem(replace(problem, place=named(problem.place)))
+
+        try:
+            if self.path:
+                yield from read_with_mapping(self.path, options, report, self.mapping.update)
+        except InputError as error:
+            raise InputError(named(str(error))) from error
+
+
+def is_link(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def _conditions_key(job: Import, url: str) -> str:
+    """An unchanged file is read again when it is to be read in another way."""
+    return f"download {url} {job.options} {job.name} {job.sync} {job.strict}"
+
+
+@contextmanager
+def _opened(job: Import, folder: Path | None, progress: Progress) -> Iterator[list[Source]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = []
+        for name in dict.fromkeys(job.sources):
+            if not is_link(name):
+                sources.append(Source(str(Path(name).resolve()), Path(name)))
+                continue
+            from dejacheck.workflows.download import download
+
+            known = "{}"
+            # Sources under one name are synced as one, so each must be read in full.
+            if folder and not job.replace and not (job.name and len(job.sources) > 1):
+                with database.Database(folder).read() as connection:
+                    known = database.get_setting(connection, _conditions_key(job, name)) or known
+            place = Path(tempfile.mkdtemp(dir=scratch))
+            sources.append(Source(name, *download(name, place, json.loads(known), progress)))
+        yield sources
+
+
+def preview(
+    job: Import, on_problem: OnProblem, progress: Progress
+) -> list[tuple[Source, list[FactCheck], int]]:
+    """Each source with its first records and their number. Nothing is stored."""
+    found = []
+    with _opened(job, None, progress) as sources:
+        for source in sources:
+            records = source.records(job.options, on_problem)
+            first = list(islice(records, 3))
+            found.append((source, first, len(first) + sum(1 for _ in records)))
+    return found
+
+
+def run_import(
+    folder: Path, job: Import, on_problem: OnProblem, progress: Progress
+) -> tuple[Archive, Changes]:
+    """Store the records, but do not embed them. After a failure, the folder is as it was."""
+    exists, was_folder = (folder / database.FILE_NAME).exists(), folder.exists()
+    if exists:
+        _check_system(folder, job)
+    else:
+        load_system(job.system or "default", job.encoder)
+    skipped: list[Problem] = []
+
+    def report(problem: Problem) -> None:
+        on_problem(problem)
+        skipped.extend([problem] * problem.skipped)
+
+    def checked(records: Iterator[FactCheck], last: bool) -> Iterator[FactCheck]:
+        for count, record in enumerate(records, 1):
+            if count % 500 == 0:
+                progress("reading", count, 0)
+            yield record
+        if last and job.strict and skipped:
+            raise InputError(
+                f"nothing was stored, because of --strict and {len(skipped):,} bad row(s)"
+            )
+
+    with _opened(job, folder if exists else None, progress) as sources:
+        by_name: dict[str, Iterator[FactCheck]] = {}
+        for source in sources:
+            records = checked(source.records(job.options, report), source is sources[-1])
+            # A file with nothing usable fails here, before a model is downloaded for it.
+            first = list(islice(records, 1)) if source is sources[0] else []
+            name = job.name or source.name
+            by_name[name] = chain(by_name.get(name, ()), first, records)
+        archive = Archive.create(
+            folder,
+            system=job.system or "default",
+            encoder=job.encoder,
+            adapter=job.adapter,
+            exist_ok=True,
+        )
+        try:
+            changes = archive.add(
+                by_name, replace=job.replace, sync=job.sync, embed=False, progress=progress
+            )
+        except BaseException:
+            if not exists and not len(archive):
+                shutil.rmtree(folder)
+                if was_folder:
+                    folder.mkdir()
+            raise
+    return archive, _remember_downloads(folder, job, sources, changes)
+
+
+def _remember_downloads(
+    folder: Path, job: Import, sources: list[Source], changes: Changes
+) -> Changes:
+    for source in sources:
+        if is_link(source.name):
+            with database.Database(folder).write() as connection:
+                key = _conditions_key(job, source.name)
+                database.set_setting(connection, key, json.dumps(source.conditions))
+                if source.path is None:
+                    select = "SELECT count(*) FROM fact_checks WHERE source = ?"
+                    (count,) = connection.execute(select, (job.name or source.name,)).fetchone()
+                    changes = replace(changes, unchanged=changes.unchanged + count)
+    return changes
+
+
+def _check_system(folder: Path, job: Import) -> None:
+    stored = State(folder).current_system()
+    if not (job.system or job.encoder or not job.adapter):
+        return
+    name = load_system(job.system, job.encoder).recipe.name if job.system else stored.recipe.name
+    encoders = [part.encoder for part in stored.recipe.dense.values()]
+    models = {job.encoder, str(Path(job.encoder or "").resolve())}
+    if (
+        name != stored.recipe.name
+        or (job.encoder and (len(encoders) != 1 or encoders[0].model not in models))
+        or (not job.adapter and any(encoder.adapter for encoder in encoders))
+    ):
+        raise InputError(
+            f"{folder} already has the system {stored.recipe.name} with its own encoders: leave "
+            "out --system and --encoder, or change them with `dejacheck upgrade`"
+        )
