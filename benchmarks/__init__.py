@@ -1,0 +1,1 @@
+"""Measurements of quality and speed. They use only the public API."""

@@ -1,0 +1,1 @@
+"""The commands that make the fitted parts that ship with dejacheck."""

@@ -1,0 +1,116 @@
+"""Refit a built-in system's weights and calibration: `python -m fitting.scorers default`."""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.archives import markdown
+from dejacheck.ranking.recipe_files import BUILT_IN
+from dejacheck.ranking.scorers import probabilities
+from dejacheck.ranking.system import load_system
+from dejacheck.training.calibration import THRESHOLDS, best_candidate, fit_calibration
+from dejacheck.training.linear import fit_weights, scores_of
+from fitting.examples import gather, weighted
+
+DATA_SETS = {
+    "default": ("2a", "2b", "tweets", "multilingual", "crosslingual", "mixed"),
+    "english": ("2a", "2b", "tweets"),
+}
+# factcheck-tweets is noisy, and many of its true matches have no label, so it counts for less.
+RANKING = {
+    "2a": 1.0, "2b": 1.0, "tweets": 0.4, "multilingual": 1.0, "crosslingual": 1.5,
+    "2a buried": 2.0, "2a small": 0.5, "multilingual small": 0.5, "crosslingual small": 0.5,
+    "2a verbatim": 0.5, "multilingual verbatim": 0.5, "mixed": 1.5, "mixed small": 0.7,
+    "body words": 0.5,
+}  # fmt: skip
+CALIBRATION = {
+    "2a": 1.0, "2b": 0.3, "tweets": 0.15, "multilingual": 0.5, "crosslingual": 0.4,
+    "2a buried": 1.0, "2a 5,000": 0.5, "2a verbatim": 0.7, "multilingual verbatim": 0.7,
+    "2a small": 0.7, "multilingual small": 0.7, "crosslingual small": 0.7,
+    "mixed": 1.0, "mixed small": 1.0, "body words as claims": 0.3,
+    "2a swapped": 0.5, "multilingual swapped": 0.5,
+    "2a fragment": 0.5, "multilingual fragment": 0.5,
+}  # fmt: skip
+UNITS = 6
+DESIGN_WEIGHTS = {"english.z": 1.0, "words.z": 0.3, "characters.z": 0.3}
+
+
+def with_answers_removed(examples):
+    """Each answerable post twice, at half weight: as it is, and with its fact-checks taken out."""
+    for example in examples:
+        if example.relevant.any() or example.answers:
+            half = replace(example, weight=example.weight / 2)
+            yield from (half, half.unanswerable())
+        else:
+            yield example
+
+
+def fit(examples, scorer):
+    weights = fit_weights(weighted(examples, RANKING), scorer.features)
+    both = list(with_answers_removed(weighted(examples, CALIBRATION)))
+    calibration = fit_calibration(both, weights, scorer.calibrate, units=UNITS)
+    return {"weights": weights, "calibration": calibration, "thresholds": THRESHOLDS}
+
+
+def ranking_quality(examples, weights):
+    scored = [(example, scores_of(example, weights)) for example in examples]
+    found = [example.relevant[example.order(scores)[:10]].any() for example, scores in scored]
+    return np.mean([example.average_precision(scores) for example, scores in scored]), np.mean(
+        found
+    )
+
+
+def answer_quality(examples, fitted):
+    """Precision and recall of `match`, and the share of answerable posts at least `possible`."""
+    calibration, rows = fitted["calibration"], []
+    for example in (e for e in with_answers_removed(examples) if len(e.positions)):
+        inputs, scores, labels = best_candidate(example, fitted["weights"], calibration["columns"])
+        rows.append((probabilities(calibration, inputs, scores)[0], labels[0], example.answers > 0))
+    chance, right, answerable = np.array(rows).T
+    said = chance >= fitted["thresholds"]["match"]
+    noticed = chance[answerable > 0] >= fitted["thresholds"]["possible"]
+    return (
+        right[said].sum() / max(1, said.sum()),
+        right[said].sum() / answerable.sum(),
+        noticed.mean(),
+    )
+
+
+def report(examples, fitted):
+    header = [
+        "Split",
+        "MAP@5, fixed weights",
+        "MAP@5",
+        "Success@10",
+        "Precision",
+        "Recall",
+        "Noticed",
+    ]
+    rows = (
+        [
+            source,
+            ranking_quality(found, DESIGN_WEIGHTS)[0],
+            *ranking_quality(found, fitted["weights"]),
+            *answer_quality(found, fitted),
+        ]
+        for source, found in examples.items()
+        if "dev" in source
+    )
+    return markdown(header, rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("system", choices=DATA_SETS)
+    name = parser.parse_args().system
+    system = load_system(name)
+    scorer = system.recipe.scorer
+    examples = gather(name, [*scorer.features, *scorer.calibrate, *DESIGN_WEIGHTS], DATA_SETS[name])
+    fitted = fit(examples, scorer)
+    (BUILT_IN / f"{name}.json").write_bytes(system.with_fitted(fitted).parts["scorer.json"] + b"\n")
+    print(report(examples, fitted))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Fine-tuning encoders and fitting scorers."""
