@@ -22,6 +22,7 @@ from dejacheck.ranking.filters import apply_filters
 from dejacheck.ranking.scorers import check_fitted
 from dejacheck.ranking.state import State, system_settings
 from dejacheck.ranking.system import System, load_system
+from dejacheck.ranking.terms import check_tools
 from dejacheck.records import (
     FIELDS,
     Changes,
@@ -133,7 +134,7 @@ class Archive:
         filters: Filters | None = None,
         translator: str | None = None,
     ) -> Iterator[Result]:
-        """`search` for each post, in order. A post that is refused gets a result with an `error`."""
+        """`search` for each post, in order. A refused post gets a result with an `error`."""
         if k < 1:
             raise InputError("k must be at least 1")
         if isinstance(posts, str):
@@ -162,6 +163,8 @@ class Archive:
                     f"Only {int(100 * index.embedded)}% of the archive is embedded, so matches "
                     "across languages may be missing: `dejacheck embed` does the rest."
                 )
+            if source := index.system.entity_source:
+                notes.append(f"Entities come from {source}.")
             if whole:
                 self._warm_up(index.system)
             scope = Scope(index, connection, index.live, allowed, k)
@@ -175,7 +178,7 @@ class Archive:
         return [results[number] for number in range(len(posts))]
 
     def _warm_up(self, system: System) -> None:
-        """The language detector takes as long to load as the encoders, so they load side by side."""
+        """The language detector is as slow to load as the encoders, so both load at once."""
         loading = threading.Thread(target=detector)
         loading.start()
         for name in system.recipe.dense:
@@ -286,12 +289,18 @@ class Archive:
             )
 
 
+def state_of(archive: Archive) -> State:
+    """The inside of an archive, for this package's own workflows."""
+    return archive._state
+
+
 def _ready_system(name: StrPath, encoder: str | None, adapter: bool) -> System:
     return _loaded(load_system(os.fspath(name), encoder, adapter))
 
 
 def _loaded(system: System) -> System:
     """With its models pinned, and loaded once, so that a missing one fails before any change."""
+    check_tools(system.recipe)
     system = system.pinned()
     for name in system.recipe.dense:
         system.encoder(name)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import ClassVar, Literal, Protocol
 
 import numpy as np
@@ -36,7 +37,7 @@ class EncoderSpec:
     backend: Backend = "auto"
     query_prefix: str | None = None
     document_prefix: str | None = None
-    pooling: Literal["mean", "cls", "max"] | None = None
+    pooling: Literal["mean", "cls", "max", "pooler"] | None = None
     max_tokens: int | None = None
     adapter: str | None = None
     word_vectors: str | None = None
@@ -49,6 +50,8 @@ class EncoderSpec:
             self, dict_factory=lambda items: {k: v for k, v in items if v is not None}
         )
         settings.pop("adapter", None)
+        if Path(self.model).is_absolute():  # A folder is known by its digest, wherever it lies.
+            del settings["model"]
         if self.adapter:
             settings["adapter"] = hashlib.sha256(adapter or b"").hexdigest()
         return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]

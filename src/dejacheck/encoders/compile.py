@@ -46,7 +46,7 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
     from dejacheck.encoders.graph import build_graph
 
     config = hub.read_json(source / "config.json")
-    weights = _read_weights(spec, source)
+    weights = read_weights(spec, source / "model.safetensors")
     if adapter:
         merge_adapter(weights, adapter)
     positions = weights["embeddings.position_embeddings.weight"][hub.first_position(config) :]
@@ -73,12 +73,12 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
                 raise
 
 
-def _read_weights(spec: EncoderSpec, source: Path) -> dict[str, Vectors]:
+def read_weights(spec: EncoderSpec, path: Path) -> dict[str, Vectors]:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
     try:
-        stored = load_file(source / "model.safetensors")
+        stored = load_file(path)
     except (SafetensorError, TypeError) as error:
         raise SetupError(
             f"cannot read the weights of {spec.model} ({error}): download it again, or set "

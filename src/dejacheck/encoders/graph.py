@@ -67,7 +67,7 @@ class _Graph:
         inner = self.op("Gelu", self.linear(x, f"{name}.intermediate.dense"))
         # A few tokens have huge activations here, and one range for all would round the rest
         # away. Scaling each token by its own peak removes three quarters of the int8 error.
-        peak = self.op("Add", self.op("ReduceMax", inner, axes=[1]), np.float32([0.2]))
+        peak = self.op("Add", self.op("ReduceMax", inner, axes=[1]), np.array([0.2], np.float32))
         outer = self.linear(self.op("Div", inner, peak), f"{name}.output.dense", bias=False)
         outer = self.op(
             "Add", self.op("Mul", outer, peak), self._weights[f"{name}.output.dense.bias"]

@@ -24,6 +24,8 @@ def model_folder(spec: EncoderSpec, *, weights: bool = True) -> Path:
     folder = _download(spec, _SETTINGS, "config.json")
     if not weights:
         return folder
+    if (folder / "pytorch_model.bin").is_file() and not (folder / "model.safetensors").is_file():
+        return folder
     folder = _download(spec, [*_SETTINGS, "*.safetensors"], "model.safetensors")
     if any(folder.glob("*.safetensors")):
         return folder
@@ -31,11 +33,12 @@ def model_folder(spec: EncoderSpec, *, weights: bool = True) -> Path:
 
 
 def _download(spec: EncoderSpec, patterns: list[str], proof: str) -> Path:
+    """A snapshot that has `proof` and a tokenizer is used as it is, so it works offline."""
     import huggingface_hub as hub
 
     try:
         cached = hub.try_to_load_from_cache(spec.model, proof, revision=spec.revision)
-        if isinstance(cached, str):
+        if isinstance(cached, str) and any(Path(cached).parent.glob("tokenizer*.json")):
             return Path(cached).parent
         folder = hub.snapshot_download(
             spec.model,
@@ -53,12 +56,12 @@ def _download(spec: EncoderSpec, patterns: list[str], proof: str) -> Path:
 
 def revision_of(spec: EncoderSpec) -> str:
     """A hub model's commit, or a digest of the files in a user's folder."""
-    folder = model_folder(spec, weights=False)
-    if not Path(spec.model).is_dir():
-        return folder.name
+    path = Path(spec.model)
+    if not path.exists():
+        return model_folder(spec, weights=False).name
     digest = hashlib.sha256()
-    for file in sorted(folder.rglob("*"), key=Path.as_posix):
-        if file.suffix in {".safetensors", ".bin", ".json", ".pkl", ".pb", ".h5"}:
+    for file in sorted(path.rglob("*"), key=Path.as_posix) or [path]:
+        if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts):
             with file.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()[:40]
@@ -126,5 +129,8 @@ def fits_int8(spec: EncoderSpec, folder: Path) -> bool:
         and modules <= {"Transformer", "Pooling", "Normalize"}
         and read_usage(spec, folder).pooling in _POOLING_FLAGS.values()
         and (folder / "tokenizer.json").is_file()
-        and (folder / "model.safetensors").is_file()
     )
+
+
+def has_safetensors(spec: EncoderSpec) -> bool:
+    return (model_folder(spec) / "model.safetensors").is_file()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dejacheck.encoders import hub
 from dejacheck.encoders.base import EncoderSpec, Role, Vectors, unit
@@ -37,13 +37,32 @@ def load_model(
     usage = hub.read_usage(spec, folder)
     model = SentenceTransformer(str(folder), device=device, model_kwargs={"dtype": torch.float32})
     if spec.pooling:
-        model[1] = type(model[1])(model[0].auto_model.config.hidden_size, pooling_mode=spec.pooling)
+        _set_pooling(model, spec.pooling)
     model.max_seq_length = usage.max_tokens
     if adapter:
-        parameters = dict(model[0].auto_model.named_parameters())
+        parameters = dict(network_of(model).named_parameters())
         for name, update in adapter_updates(adapter).items():
             parameters[name].data += torch.from_numpy(update).to(device)
     return model, usage
+
+
+def network_of(model: SentenceTransformer) -> Any:
+    """The Hugging Face network inside."""
+    return model[0].auto_model
+
+
+def _set_pooling(model: SentenceTransformer, pooling: str) -> None:
+    """`pooler` is the CLS token through BERT's pooler layer, which supervised SimCSE uses."""
+    from sentence_transformers.sentence_transformer.modules import Dense, Pooling
+
+    network = network_of(model)
+    width = network.config.hidden_size
+    model[1] = Pooling(width, pooling_mode="cls" if pooling == "pooler" else pooling)
+    if pooling == "pooler":
+        layer = network.pooler.dense
+        model.insert(
+            2, Dense(width, width, init_weight=layer.weight.data, init_bias=layer.bias.data)
+        )
 
 
 class TransformerEncoder:
@@ -51,7 +70,7 @@ class TransformerEncoder:
         self._model, self._usage = load_model(spec, adapter, device)
         self._batch = 16 if device == "cpu" else 128
         # T5's activations overflow in float16.
-        if device.startswith("cuda") and self._model[0].auto_model.config.model_type != "t5":
+        if device.startswith("cuda") and network_of(self._model).config.model_type != "t5":
             self._model.half()
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:

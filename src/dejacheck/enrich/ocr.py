@@ -102,7 +102,7 @@ def _as_grey_png(image: Path | bytes) -> bytes:
 
 
 def _sure_text(table: str) -> str:
-    """Paragraphs from Tesseract's TSV: level, page, block, paragraph, line, ..., confidence, word."""
+    """From Tesseract's TSV: level, page, block, paragraph, line, ..., confidence, word."""
     lines: dict[tuple[str, ...], list[tuple[float, str]]] = {}
     for row in (line.split("\t") for line in table.splitlines()[1:]):
         if len(row) == 12 and row[11].strip():

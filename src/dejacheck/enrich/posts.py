@@ -7,7 +7,7 @@ from dejacheck.records import POST_LIMIT, Post
 
 
 def with_all_text(post: Post, translator: str | None = None) -> Post:
-    """The post with its picture's words joined to its text, and its translation if one is wanted."""
+    """The post with its picture's words joined to its text, and any wanted translation."""
     if max(len(post.text), len(post.english)) >= POST_LIMIT:
         raise InputError(
             f"the post is too long (the limit is under {POST_LIMIT:,} characters): "

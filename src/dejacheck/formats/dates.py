@@ -9,7 +9,8 @@ _NUMERIC = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(
 _YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年년]\s?(\d{1,2})\s?[-/.月월]\s?(\d{1,2})(?!\d)")
 # The date inside a sentence such as "stated on October 15, 2019 in a speech".
 _SPELLED = re.compile(
-    r"(?:[^\W\d]{3,}\.? \d{1,2}(?:st|nd|rd|th)?,?|\d{1,2}(?:st|nd|rd|th|\.)? [^\W\d]{3,}\.?,?) \d{4}"
+    r"(?:[^\W\d]{3,}\.? \d{1,2}(?:st|nd|rd|th)?,?"
+    r"|\d{1,2}(?:st|nd|rd|th|\.)? [^\W\d]{3,}\.?,?) \d{4}"
 )
 _SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 EITHER = "either"
@@ -24,7 +25,7 @@ def order_shown(text: str) -> str | None:
 
 
 def parse_date(text: str, order: str | None = None) -> dt.date | None:
-    """The calendar date as the publisher wrote it, whatever its time zone; None if there is none."""
+    """The calendar date as it was written, whatever its time zone; None if there is none."""
     with suppress(ValueError, OverflowError):
         if found := _YEAR_FIRST.match(text) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
             return dt.date(*map(int, found.groups()))

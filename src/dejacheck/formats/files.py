@@ -30,6 +30,26 @@ class ReadOptions:
     id_prefix: str = ""
 
 
+def parse_options(
+    columns: list[str] | None,
+    encoding: str | None = None,
+    date_order: str | None = None,
+    id_prefix: str = "",
+) -> ReadOptions:
+    """The options as users type them."""
+    named = {}
+    for text in columns or ():
+        field, _, column = text.partition("=")
+        if not column.strip():
+            raise InputError(f"--column {text}: write it as FIELD=NAME, such as claim=Statement")
+        named[field.strip().lower()] = column.strip()
+    orders: dict[str, Literal["DMY", "MDY"] | None] = {"DMY": "DMY", "MDY": "MDY", "": None}
+    if (date_order or "").upper() not in orders:
+        raise InputError(f"--date-order {date_order}: use DMY or MDY")
+    order = orders[(date_order or "").upper()]
+    return ReadOptions(columns=named, encoding=encoding, date_order=order, id_prefix=id_prefix)
+
+
 def refuse(problem: Problem) -> None:
     """The `OnProblem` of callers who give none: a row is never skipped silently."""
     if problem.skipped:

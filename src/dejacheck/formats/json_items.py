@@ -54,7 +54,7 @@ def read_items(
     encoding: str | None,
     on_problem: OnProblem,
 ) -> Items:
-    """Each line, each element of a list, or of the lists in an object that is not itself an item."""
+    """Each line, or each element of a list, which may be wrapped in an object."""
     is_lines = files.suffix_of(path) in LINE_SUFFIXES
     if not is_lines and files.checked_size(path) >= STREAM_FROM and not _starts_as_lines(path):
         yield from _streamed(path)

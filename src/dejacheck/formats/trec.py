@@ -50,7 +50,7 @@ def _id_lists(path: Path) -> Run:
 
 
 def read_run(path: str | os.PathLike[str], *, on_problem: OnProblem = files.refuse) -> Run:
-    """Ranks are ignored: like the official scorer, this sorts by score, then id, both descending."""
+    """Like the official scorer, this ignores ranks and sorts by score, then id, both descending."""
     if files.suffix_of(Path(path)) == ".json":
         return _id_lists(Path(path))
     scores: dict[str, dict[str, float]] = {}

@@ -1,4 +1,4 @@
-"""The second step: each retriever's best fact-checks for a passage, with every retriever's score."""
+"""The second step: each retriever's best fact-checks for a passage, scored by all of them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,7 @@ from dejacheck.ranking.prepare import Passage
 from dejacheck.store.database import Connection
 from dejacheck.store.postings import Floats, Positions
 
-_PART_SHARE = 4
+_PART_SHARE, _ACROSS = 4, 4
 _SAMPLE = 20_000
 # Before the archive is embedded, a search embeds this many candidates, and once as many others.
 _EMBEDDED_ON_DEMAND = 24
@@ -22,7 +22,7 @@ _EMBEDDED_ON_DEMAND = 24
 
 @dataclass(frozen=True)
 class Scope:
-    """`present` is the archive that scores are judged against, and `allowed` what may be returned."""
+    """Scores are judged against the `present` fact-checks; the `allowed` may be returned."""
 
     index: Index
     connection: Connection
@@ -75,7 +75,7 @@ def retrieve(
     signals = {
         name: _dense_signal(scope, name, scores[name], vectors[name], positions, everything)
         if name in vectors
-        else _signal(scope, scores.get(name), positions)
+        else _signal(scope, name, scores.get(name), positions)
         for name in recipe.retrievers
     }
     return Candidates(index, scope.connection, passage, positions, signals, scope.size)
@@ -83,7 +83,11 @@ def retrieve(
 
 def _lists(scope: Scope, passage: Passage, name: str, scores: Floats, top: int) -> list[Positions]:
     index = scope.index
+    # Matches in another script rank low, so an archive that is mostly in others gets a long list.
+    is_foreign = 2 * index.script_sizes.get(passage.script, 0) < index.size
+    across = top * _ACROSS if is_foreign else max(1, top // _ACROSS)
     if name not in index.dense:
+        top = across if index.system.recipe.lexical[name].terms == "sounds" else top
         return [best(scores, scope.allowed, top, 0)]
     among = scope.allowed & index.ready(name)
     lists = [best(scores, among, top, -2)]
@@ -92,7 +96,7 @@ def _lists(scope: Scope, passage: Passage, name: str, scores: Floats, top: int) 
         index.system.recipe.prepare.style == "default"
         and not index.system.recipe.dense[name].latin_only
     ):
-        lists.append(best(scores, among & ~index.in_script(passage.script), top, -2))
+        lists.append(best(scores, among & ~index.in_script(passage.script), across, -2))
     return lists
 
 
@@ -113,12 +117,13 @@ def _on_demand(
     return [*(found[~np.isin(found, pending)] for found in lists), np.array(chosen, np.intp)]
 
 
-def _signal(scope: Scope, scores: Floats | None, positions: Positions) -> Signal:
+def _signal(scope: Scope, name: str, scores: Floats | None, positions: Positions) -> Signal:
     if scores is None:
         return Signal(np.zeros(len(positions)), np.zeros(len(positions), bool), 0, 0, 0, 1)
     sample = scores[scope.sample]
     highest = float(scores.max(where=scope.present, initial=0))
-    covered = np.ones(len(positions), bool)
+    field = scope.index.system.recipe.lexical[name].index
+    covered = scope.index.column(f"{field}/lengths")[positions] > 0
     return Signal(
         scores[positions], covered, highest, float(sample.mean()), float(sample.std()), scope.size
     )

@@ -11,6 +11,7 @@ from dejacheck.ranking.candidates import Scope, retrieve
 from dejacheck.ranking.features import Candidates
 from dejacheck.ranking.index import Index
 from dejacheck.ranking.prepare import Query, prepare_post
+from dejacheck.ranking.recipe import Preparation
 from dejacheck.records import Post
 from dejacheck.store.postings import Floats, Positions
 from dejacheck.text.lexicon import stop_words
@@ -36,7 +37,7 @@ class Ranking:
         return scorers.calibration_inputs([table[c][self.rows[0]] for c in columns], self.scores)
 
 
-def prepare(index: Index, post: Post) -> Query:
+def prepare(index: Index, post: Post, preparation: Preparation | None = None) -> Query:
     language = next(iter(index.languages), "en")
 
     def costs(words: Sequence[str]) -> list[float | None]:
@@ -47,7 +48,7 @@ def prepare(index: Index, post: Post) -> Query:
             for word, key, count in zip(words, stems, counts, strict=True)
         ]
 
-    return prepare_post(post, index.system.recipe.prepare, costs)
+    return prepare_post(post, preparation or index.system.recipe.prepare, costs)
 
 
 def encode(index: Index, queries: Sequence[Query], device: str = "cpu") -> list[QueryVectors]:

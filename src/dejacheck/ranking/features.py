@@ -1,11 +1,12 @@
 """The third step: a table of features, one row for each candidate, computed as it is asked for.
 
 A column is a retriever's score (`words`), a form of it (`words.z`), a feature of the pair
-(`same_script`), or a product of those (`words.z*same_script`).
+(`same_script`), the larger of those (`body.log|bm25.log`), or a product (`words.z*same_script`).
 """
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -23,7 +24,7 @@ from dejacheck.store.postings import Floats, Positions
 if TYPE_CHECKING:
     from dejacheck.ranking.index import Index
 
-FORMS = ("z", "ratio", "log", "logz", "rank")
+FORMS = ("z", "ratio", "log", "logz", "gap", "rank")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Signal:
             scores = np.clip((scores - self.mean) / max(self.highest - self.mean, 1e-6), -1, 1)
         elif name == "log":
             scores = np.log1p(np.maximum(scores, 0))
+        elif name == "gap":  # 0 for the best, so that having the field at all is no advantage.
+            scores = self.form("log") - np.log1p(max(self.highest, 0))
         elif name == "rank":  # The reciprocal rank among the candidates.
             higher = len(scores) - np.searchsorted(np.sort(scores), scores, side="right")
             scores = (scores > 0) / (1 + higher)
@@ -72,6 +75,8 @@ class Candidates:
         if "*" in column:
             first, _, rest = column.partition("*")
             return self[first] * self[rest]
+        if "|" in column:
+            return np.asarray(np.max([self[part] for part in column.split("|")], axis=0))
         name, _, form = column.partition(".")
         if name in self.signals:
             return self.signals[name].form(form)
@@ -93,7 +98,7 @@ class Candidates:
 
 
 def factors(column: str) -> list[str]:
-    return column.split("*")
+    return re.split("[*|]", column)
 
 
 def check_columns(recipe: Recipe, origin: str) -> None:

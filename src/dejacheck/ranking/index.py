@@ -111,6 +111,10 @@ class Index:
     def languages(self) -> dict[str, int]:
         return self.labels("language").counts(self.live)
 
+    @cached_property
+    def script_sizes(self) -> dict[str, int]:
+        return self.labels("script").counts(self.live)
+
     def ready(self, retriever: str) -> Mask:
         """The live positions that have a vector."""
 
@@ -118,7 +122,7 @@ class Index:
             sizes = np.diff(self.offsets)
             files = zip(self.dense[retriever], sizes, strict=True)
             parts = [file["ready"] if file else np.zeros(size, bool) for file, size in files]
-            return self.live & np.concatenate(parts or [np.zeros(0, bool)])
+            return np.asarray(self.live & np.concatenate(parts or [np.zeros(0, bool)]))
 
         mask: Mask = self.cached(("ready", retriever), join)
         return mask

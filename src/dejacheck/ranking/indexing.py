@@ -149,6 +149,6 @@ def with_vectors(entry: SegmentEntry, folder: Path, system: System) -> SegmentEn
             exact = np.zeros((len(keys), len(next(iter(stored.values())))), np.float16)
             exact[ready] = [stored[key] for key in keys[ready].tolist()]
             rounded, scales = quantise(exact.astype(np.float32))
-            parts = {"exact": exact, "rounded": rounded, "scales": scales, "ready": ready}
+            parts: Arrays = {"exact": exact, "rounded": rounded, "scales": scales, "ready": ready}
             dense[name] = write_arrays(index, parts, {})
     return replace(entry, dense=dense)

@@ -23,11 +23,16 @@ def lexical_scores(index: Index, retriever: Lexical, passage: Passage) -> Floats
     found = sum(ends - starts for starts, ends in spans)
     size = len(index.rows)
     weights, used = idf(np.asarray(found), size), np.asarray(found) > 0
-    if retriever.kind in {"bm25", "cosine"}:
+    if retriever.kind == "all" and not used[own].all():
+        return np.zeros(size, np.float32)
+    if retriever.kind in {"bm25", "cosine", "all"}:
         used &= found <= max(_COMMON_COUNT, _COMMON_SHARE.get(retriever.terms, 1) * size)
     spans = [(starts[used], ends[used]) for starts, ends in spans]
     if retriever.kind == "bm25":
         scores = _bm25(index, retriever, spans, weights[used])
+    elif retriever.kind == "all":
+        needed = np.isin(np.flatnonzero(used), own).astype(float)
+        scores = (_sums(parts, spans, needed) >= max(1, needed.sum())).astype(np.float32)
     elif retriever.kind == "cosine":
         sums = _sums(parts, spans, weights[used] ** 2)
         # A term that no fact-check has weighs as much as one that a single fact-check has.
@@ -111,11 +116,11 @@ def _overlap(
     """SimBa's counts and ratios (sections 4.2.1 to 4.2.3)."""
     if retriever.kind == "count":
         return shared
-    if retriever.kind == "token_ratio":
-        tokens, _ = terms_of("tokens", [passage.text], [""], index.system.recipe.entities)
-        total = len(tokens) + index.column(f"{token_index(retriever).index}/lengths")
-    else:
-        total = own + index.column(f"{retriever.index}/distinct")
     if retriever.kind == "jaccard":
-        return np.asarray(shared / np.maximum(total - shared, 1))
+        union = own + index.column(f"{retriever.index}/distinct") - shared
+        return np.asarray(shared / np.maximum(union, 1))
+    counted = token_index(retriever) if retriever.kind == "token_ratio" else retriever
+    entities = index.system.recipe.entities
+    terms, _ = terms_of(counted.terms, [passage.text], [passage.language], entities)
+    total = len(terms) + index.column(f"{counted.index}/lengths")
     return np.asarray(200 * shared / np.maximum(total, 1))

@@ -94,7 +94,7 @@ def swaps(passage: Passage, document: Document) -> list[tuple[str, str]]:
 
 
 def negation_differs(passage: Passage, document: Document) -> bool:
-    """Judged by the sentence most like the claim. A title often denies the claim, so it is no guide."""
+    """By the sentence most like the claim. A title often denies the claim, so it is no guide."""
     if not document.record.claim or not (passage.wording.negated or document.claim.negated):
         return False
     claim = document.claim.stem_set

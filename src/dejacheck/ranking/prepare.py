@@ -52,10 +52,11 @@ class Document:
         record, style = self.record, self._preparation.style
         if name == "slug":  # It adds words only where it is in another language than the title.
             return slug_words(record.url) if self.script != LATIN else ""
-        text = self._translated and getattr(record, f"{name}_english", "") or getattr(record, name)
+        english = getattr(record, f"{name}_english", "") if self._translated else ""
+        text: str = english or getattr(record, name)
         if style == "default":
             return repair(text) if name == "body" and len(text) > 2000 else clean(text)
-        return papers.clean_for_ptex(text) if style == "ptex" else str(text)
+        return papers.clean_for_ptex(text) if style == "ptex" else text
 
     def for_encoder(self, retriever: Dense) -> str:
         if retriever.latin_only and self.script != LATIN:

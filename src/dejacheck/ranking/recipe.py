@@ -34,10 +34,10 @@ class Entities(_Part):
 class Lexical(_Part):
     """A retriever that compares sets of terms. With `top` at 0 it only supplies a feature."""
 
-    kind: Literal["bm25", "cosine", "count", "ratio", "token_ratio", "jaccard"]
+    kind: Literal["bm25", "cosine", "all", "count", "ratio", "token_ratio", "jaccard"]
     terms: TermKind = "stems"
-    fields: tuple[TextField, ...] = Field(("claim", "title", "summary"), min_length=1)
-    top: int = Field(20, ge=0)
+    fields: tuple[TextField, ...] = Field(default=("claim", "title", "summary"), min_length=1)
+    top: int = Field(default=20, ge=0)
 
     @property
     def index(self) -> str:
@@ -50,9 +50,9 @@ class Dense(_Part):
 
     kind: Literal["dense"]
     encoder: EncoderSpec
-    fields: tuple[TextField, ...] = Field(("claim", "title", "summary"), min_length=1)
+    fields: tuple[TextField, ...] = Field(default=("claim", "title", "summary"), min_length=1)
     latin_only: bool = False
-    top: int = Field(20, ge=0)
+    top: int = Field(default=20, ge=0)
 
 
 class Scorer(_Part):
@@ -62,17 +62,17 @@ class Scorer(_Part):
     calibrate: tuple[str, ...] = ()
     fitted: str = ""
     classifier: Literal["knn", "logistic", "svc", "tree"] = "svc"
-    positives: float = Field(0.14, gt=0, le=1)
-    select: int = Field(0, ge=0)
+    positives: float = Field(default=0.14, gt=0, le=1)
+    select: int = Field(default=0, ge=0)
 
 
 class Training(_Part):
-    batch: int = Field(32, ge=2)
-    epochs: int = Field(1, ge=1)
-    learning_rate: float = Field(2e-5, gt=0)
-    warmup: float = Field(0.1, ge=0, le=1)
+    batch: int = Field(default=32, ge=2)
+    epochs: int = Field(default=1, ge=1)
+    learning_rate: float = Field(default=2e-5, gt=0)
+    warmup: float = Field(default=0.1, ge=0, le=1)
     hard_negatives: bool = True
-    margin: float = Field(0.5, ge=-1, le=1)
+    margin: float = Field(default=0.5, ge=-1, le=1)
     tied: bool = False
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from dejacheck.errors import SetupError
 from dejacheck.ranking.features import Candidates
-from dejacheck.ranking.recipe import Lexical
 from dejacheck.ranking.simba import classifier_scores, unsupervised_scores
 from dejacheck.ranking.system import System
 from dejacheck.store.postings import Floats
@@ -20,8 +19,8 @@ _MARGIN_CAP = 10.0
 def check_fitted(system: System) -> None:
     if system.recipe.scorer.kind == "classifier" and not system.fitted:
         raise SetupError(
-            f"the system {system.recipe.name} is not fitted yet: run `dejacheck train ARCHIVE POSTS "
-            "QRELS --out FOLDER`, then `dejacheck upgrade ARCHIVE --system FOLDER`"
+            f"the system {system.recipe.name} is not fitted yet: run `dejacheck train ARCHIVE "
+            "POSTS QRELS --out FOLDER`, then `dejacheck upgrade ARCHIVE --system FOLDER`"
         )
 
 
@@ -32,12 +31,12 @@ def score(system: System, found: Candidates) -> Floats:
         # Summed column by column, so that equal rows get exactly equal scores.
         return np.asarray(sum(weight * found[column] for column, weight in weights.items()))
     if recipe.scorer.kind == "simba":
-        kinds = {
-            n: p.kind if isinstance(p, Lexical) else "dense" for n, p in recipe.retrievers.items()
-        }
+        kinds = {name: part.kind for name, part in recipe.retrievers.items()}
         return unsupervised_scores({name: found[name] for name in recipe.scorer.features}, kinds)
     model = system.fitted["classifier"]
-    mean_cosine = np.mean([found[name] for name in recipe.dense] or [0 * found.positions], axis=0)
+    mean_cosine = np.mean(
+        [found[name] for name in recipe.dense] or [np.zeros(len(found.positions))], axis=0
+    )
     return classifier_scores(model, found.matrix(model["columns"]), mean_cosine)
 
 

@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -119,8 +119,29 @@ class State:
         with self.reading() as (_, index):
             pending = {name: index.pending(name) for name in index.dense}
         if any(map(len, pending.values())):
-            self._fill(index, index.system, pending, run, progress)
-            self._publish()
+            with self._embedding_turn():
+                self._fill(index, index.system, pending, run, progress)
+                self._publish()
+
+    @contextmanager
+    def _embedding_turn(self) -> Iterator[bool]:
+        """Whether nobody else is embedding. Two may, but then they do much of the work twice."""
+        from filelock import FileLock, Timeout
+
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(FileLock(self.folder / ".embedding", timeout=0))
+                alone = True
+            except Timeout:
+                alone = False
+            yield alone
+
+    def wants_embedding(self) -> bool:
+        with self.reading() as (_, index):
+            if index.embedded == 1:
+                return False
+        with self._embedding_turn() as alone:
+            return alone
 
     def _fill(
         self,

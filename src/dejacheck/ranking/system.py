@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +12,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from dejacheck.encoders.base import Encoder, EncoderSpec
-from dejacheck.encoders.load import load_encoder, pin
+from dejacheck.encoders.load import check_available, load_encoder, pin
 from dejacheck.errors import InputError
-from dejacheck.formats.files import read_text
 from dejacheck.ranking.features import check_columns, factors
 from dejacheck.ranking.recipe import Recipe
-
-BUILT_IN = Path(__file__).parent / "systems"
-RECIPE_FILE = "system.toml"
-_EXTENDS_LIMIT = 8
+from dejacheck.ranking.recipe_files import RECIPE_FILE, read_recipe
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,17 @@ class System:
         used = {recipe.scorer.fitted, *(part.encoder.adapter for part in recipe.dense.values())}
         return System(recipe, {name: data for name, data in self.parts.items() if name in used})
 
+    @property
+    def entity_source(self) -> str | None:
+        """Where entities come from, for a system that uses them."""
+        if not any(part.terms == "entities" for part in self.recipe.lexical.values()):
+            return None
+        server, pipeline = self.recipe.entities.server, self.recipe.entities.pipeline
+        return f"entity-fishing at {server}" if server else f"spaCy ({pipeline})"
+
     def pinned(self) -> System:
+        for part in self.recipe.dense.values():
+            check_available(part.encoder)
         return self.with_encoders({n: pin(part.encoder) for n, part in self.recipe.dense.items()})
 
     def with_one_encoder(self, model: str) -> System:
@@ -83,20 +89,18 @@ class System:
         if same and len(dense) == 1:
             return self
         data = self.recipe.model_dump()
-        dropped = dense.keys() - {name}
-        data["retrievers"] = {k: v for k, v in data["retrievers"].items() if k not in dropped}
-        data["retrievers"][name] |= {"latin_only": False}
+        _drop_retrievers(data, dense.keys() - {name})
+        data["retrievers"][name]["latin_only"] = False
         scorer = data["scorer"]
-        for key in ("weights", "features", "calibrate"):
-            kept = [
-                c for c in scorer[key] if not dropped & {f.partition(".")[0] for f in factors(c)}
-            ]
-            scorer[key] = {c: scorer[key][c] for c in kept} if key == "weights" else kept
-        if scorer["kind"] == "classifier" and name not in scorer["features"]:
-            scorer["features"] = [name, *scorer["features"]]
+        if scorer["kind"] == "classifier" and not dense.keys().isdisjoint(
+            self.recipe.scorer.features
+        ):
+            scorer["features"] = list(dict.fromkeys([name, *scorer["features"]]))
         old = dense[name].encoder
         backend = old.backend if old.backend in {"torch", "tide"} else "auto"
         spec = old if same else EncoderSpec(model=model, backend=backend, max_tokens=old.max_tokens)
+        if (Path(model) / RECIPE_FILE).is_file():
+            spec = _trained_encoder(Path(model))
         return System(_validate(data, self.recipe.name), self.parts).with_encoders({name: spec})
 
     def without_adapters(self) -> System:
@@ -116,23 +120,41 @@ class System:
         import tomli_w
 
         data = self.recipe.model_dump(mode="json", exclude_none=True)
-        for part in data["retrievers"].values():
-            model = Path(part.get("encoder", {}).get("model", ""))
-            if model.is_absolute() and model.is_relative_to(folder.resolve()):
-                part["encoder"]["model"] = f"./{model.relative_to(folder.resolve()).as_posix()}"
+        specs = [part["encoder"] for part in data["retrievers"].values() if "encoder" in part]
+        for spec in specs + [member for whole in specs for member in whole.get("members", ())]:
+            if Path(spec["model"]).is_relative_to(folder.resolve()):
+                spec["model"] = f"./{Path(spec['model']).relative_to(folder.resolve()).as_posix()}"
         (folder / RECIPE_FILE).write_text(tomli_w.dumps(data), encoding="utf-8")
         for name, content in self.parts.items():
             (folder / name).write_bytes(content)
 
 
-def built_in_names() -> list[str]:
-    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+def _trained_encoder(folder: Path) -> EncoderSpec:
+    """The encoder in a folder from `dejacheck train`; of several, the last that was tuned."""
+    specs = [part.encoder for part in load_system(folder).recipe.dense.values()]
+    tuned = [s for s in specs if s.members or Path(s.model).is_relative_to(folder.resolve())]
+    if not tuned:
+        raise InputError(f"{folder} has no fine-tuned encoder: give it to --system instead")
+    return tuned[-1]
+
+
+def _drop_retrievers(data: dict[str, Any], names: set[str]) -> None:
+    """Take retrievers out of a recipe, with every column of the scorer that uses them."""
+    data["retrievers"] = {k: v for k, v in data["retrievers"].items() if k not in names}
+    scorer = data.get("scorer", {})
+    for key in {"weights", "features", "calibrate"} & scorer.keys():
+        kept = [c for c in scorer[key] if names.isdisjoint(f.partition(".")[0] for f in factors(c))]
+        scorer[key] = {c: scorer[key][c] for c in kept} if key == "weights" else kept
 
 
 def load_system(name: str | Path, encoder: str | None = None, adapter: bool = True) -> System:
     """A built-in system, a recipe file or a trained folder. This downloads nothing."""
     parts: dict[str, bytes] = {}
-    data = _read_recipe(str(name), Path(), parts, 0)
+    data = read_recipe(str(name), Path(), parts, 0)
+    with suppress(
+        AttributeError, KeyError, TypeError
+    ):  # Validation names a malformed recipe's fault.
+        _drop_retrievers(data, {key for key, part in data["retrievers"].items() if part is False})
     system = System(_validate(data, str(name)), parts).with_encoders({})
     system = system.with_one_encoder(encoder) if encoder else system
     return system if adapter else system.without_adapters()
@@ -147,51 +169,3 @@ def _validate(data: dict[str, Any], origin: str) -> Recipe:
         raise InputError(f"{origin}: {place}: {first['msg']} (see docs/recipes.md)") from None
     check_columns(recipe, origin)
     return recipe
-
-
-def _read_recipe(name: str, base: Path, parts: dict[str, bytes], depth: int) -> dict[str, Any]:
-    path = BUILT_IN / f"{name}.toml" if name in built_in_names() else base / name
-    path = path / RECIPE_FILE if path.is_dir() else path
-    if not path.is_file():
-        names = ", ".join(built_in_names())
-        raise InputError(f"there is no system {name}: use a TOML recipe or one of {names}")
-    if depth > _EXTENDS_LIMIT:
-        raise InputError(f"{path}: its `extends` goes round in a circle")
-    try:
-        data = {"name": path.stem} | tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
-    _gather_files(data, path, parts)
-    parent = data.pop("extends", None)
-    return (
-        _merged(_read_recipe(str(parent), path.parent, parts, depth + 1), data) if parent else data
-    )
-
-
-def _gather_files(table: dict[str, Any], recipe: Path, parts: dict[str, bytes]) -> None:
-    """Read the parts that a recipe names, and make its paths independent of where it lies."""
-    for key, value in table.items():
-        if key in {"adapter", "fitted"} and isinstance(value, str) and value:
-            if not (recipe.parent / value).is_file():
-                raise InputError(f"{recipe}: there is no file {value} beside it")
-            table[key] = Path(value).name
-            parts[table[key]] = (recipe.parent / value).read_bytes()
-        elif key in {"model", "word_vectors"} and str(value).startswith("."):
-            table[key] = str((recipe.parent / value).resolve())
-        for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, dict):
-                _gather_files(child, recipe, parts)
-
-
-def _merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key, but weights, and an encoder with another model, are replaced."""
-    merged = dict(parent)
-    for key, value in child.items():
-        old = parent.get(key)
-        if isinstance(value, dict) and isinstance(old, dict) and key != "weights":
-            merged[key] = value if "model" in value else _merged(old, value)
-        elif value is False and isinstance(old, dict):
-            del merged[key]
-        else:
-            merged[key] = value
-    return merged

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from dejacheck.ranking.recipe import Entities, TermKind
+from dejacheck.ranking.recipe import Entities, Recipe, TermKind
 from dejacheck.store.postings import Positions, Terms
 from dejacheck.text.sounds import sound
 from dejacheck.text.tokens import fold, stem, words
@@ -18,6 +18,16 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 def hashed(terms: Iterable[str]) -> Terms:
     return np.fromiter((crc32(term.encode(errors="replace")) for term in terms), np.uint32)
+
+
+def check_tools(recipe: Recipe) -> None:
+    """Try each outside tool that a recipe needs, so that a missing one is named at the start."""
+    for kind in {part.terms for part in recipe.lexical.values()}:
+        terms_of(kind, ["A first test."], ["en"], recipe.entities)
+    if "keyword_overlap" in (*recipe.scorer.weights, *recipe.scorer.features):
+        from dejacheck.enrich.entities import keywords
+
+        keywords([], recipe.entities.pipeline)
 
 
 def terms_of(
@@ -85,7 +95,7 @@ def _plain_terms(
         return find_entities(texts, entities.server, entities.pipeline)
     from dejacheck.enrich import wordnet
 
-    extract = {
+    extract: dict[str, Callable[[str], Iterable[str]]] = {
         "tokens": wordnet.tokens,
         "words": wordnet.content_words,
         "synsets": wordnet.synonyms,

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dejacheck.encoders.base import Vectors
 from dejacheck.store.database import connect, explained, writing
 
 FILE_NAME = "vectors.sqlite"
@@ -35,7 +34,7 @@ class VectorStore:
         with explained(self._path.parent), closing(connect(self._path)) as connection:
             yield connection
 
-    def put(self, encoder: str, keys: Sequence[int], vectors: Vectors) -> None:
+    def put(self, encoder: str, keys: Sequence[int], vectors: NDArray[np.floating]) -> None:
         blobs = (row.tobytes() for row in vectors.astype("<f2"))
         with self._connect() as connection:
             connection.execute("PRAGMA journal_mode = WAL")
@@ -66,6 +65,17 @@ class VectorStore:
                 "WHERE encoder = ? AND text IN (SELECT value FROM json_each(?))",
                 (encoder, str(list(keys))),
             ).fetchall()
+
+    def absorb(self, folder: Path) -> None:
+        """Take over the vectors of another archive."""
+        if (folder / FILE_NAME).exists():
+            with self._connect() as connection:
+                connection.execute("ATTACH ? AS other", (str(folder / FILE_NAME),))
+                with writing(connection):
+                    connection.execute(_SCHEMA)
+                    connection.execute(
+                        "INSERT OR IGNORE INTO main.vectors SELECT * FROM other.vectors"
+                    )
 
     def keep_only(self, wanted: dict[str, set[int]]) -> None:
         """Delete the vectors of other encoders and of texts that are no longer in the archive."""
