@@ -8,6 +8,7 @@ import typer
 
 from dejacheck.cli import console
 from dejacheck.cli import options as opt
+from dejacheck.formats.files import parse_options
 
 if TYPE_CHECKING:
     from dejacheck.archive import Archive
@@ -66,7 +67,7 @@ def add(
 
     job = Import(
         sources=sources,
-        options=opt.read_options(column, encoding, date_order, id_prefix),
+        options=parse_options(column, encoding, date_order, id_prefix),
         name=source,
         system=system,
         encoder=encoder,

@@ -127,6 +127,13 @@ def show_result(result: Result) -> None:
         note(text)
 
 
+def show_match(match: Match) -> None:
+    say(heading(match.fact_check), 3)
+    say(f"{_details(match.fact_check)} · {match.probability or 0:.0%} same claim", 3)
+    for warning in match.evidence.warnings:
+        say(f"Warning: {warning}", 3)
+
+
 def _details(record: FactCheck) -> str:
     parts = (record.rating and f"Rated: {record.rating}", record.publisher, record.date, record.url)
     return " · ".join(map(str, filter(None, (*parts, f"id {record.id}"))))

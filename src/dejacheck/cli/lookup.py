@@ -11,6 +11,7 @@ import typer
 
 from dejacheck.cli import console
 from dejacheck.cli import options as opt
+from dejacheck.formats.files import decode, parse_options
 from dejacheck.records import POST_LIMIT, Post, Problem, Result
 
 commands = typer.Typer()
@@ -72,7 +73,6 @@ def search(
       dejacheck search my-archive --image screenshot.png --language pt --json
     """
     from dejacheck.archive import Archive
-    from dejacheck.formats.files import decode
 
     opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
     if text == "-":
@@ -98,6 +98,7 @@ def match(
     translator: opt.Translator = None,
     column: opt.Column = None,
     encoding: opt.Encoding = None,
+    transcripts: opt.Transcripts = None,
 ) -> None:
     """Look up a file of posts.
 
@@ -109,13 +110,16 @@ def match(
     from dejacheck.archive import Archive
     from dejacheck.formats import output
     from dejacheck.formats.posts import read_posts
+    from dejacheck.formats.transcripts import with_context
 
     opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
     output.check_name(out, output.RESULTS)
     problems = console.Problems()
-    found = read_posts(posts, opt.read_options(column, encoding), on_problem=problems)
+    found = read_posts(posts, parse_options(column, encoding), on_problem=problems)
+    if transcripts:
+        found = with_context(found, transcripts)
     statuses: Counter[str] = Counter()
-    notes: dict[str, None] = {}
+    notes: Counter[str] = Counter()
 
     def watched(results: Iterator[Result]) -> Iterator[Result]:
         for done, result in enumerate(results, 1):
@@ -123,14 +127,14 @@ def match(
                 problems(Problem(f"{posts}, post {result.post.id}", result.error))
             else:
                 statuses[result.status or "ranked"] += 1
-            notes.update(dict.fromkeys(n for n in result.notes if "filter" in n or "embed" in n))
+            notes.update(result.notes)
             progress("matching", done, len(found))
             yield result
 
     with console.progress_bars() as progress:
         results = opened.match(found, k, filters=filters, translator=translator)
         output.write_results(out, watched(results), opened.info().system, problems)
-    for text in notes:
-        console.note(text)
+    for text, count in notes.items():
+        console.note(text if count == statuses.total() else f"{count:,} post(s): {text}")
     counts = "".join(f"{count:,} {status}, " for status, count in statuses.most_common())
     console.note(f"Wrote {out}: {counts}{problems.skipped:,} skipped.")

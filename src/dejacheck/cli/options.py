@@ -2,15 +2,12 @@
 
 import datetime as dt
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from dejacheck.errors import InputError
 from dejacheck.records import Filters
-
-if TYPE_CHECKING:
-    from dejacheck.formats.files import ReadOptions
 
 ArchivePath = Annotated[Path, typer.Argument(metavar="ARCHIVE", help="The archive's folder.")]
 PostsPath = Annotated[Path, typer.Argument(metavar="POSTS", help="A file of posts.")]
@@ -46,6 +43,12 @@ Column = Annotated[
 Encoding = Annotated[
     str | None, typer.Option(help="The file's encoding, such as cp1251, if it is not recognised.")
 ]
+Transcripts = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FOLDER", help="Transcripts that give debate context to posts with ids NAME_LINE."
+    ),
+]
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
 
 
@@ -64,24 +67,3 @@ def filters(
 
     first, last = day("since", since), day("until", until)
     return Filters(language=language, publisher=publisher, rating=rating, since=first, until=last)
-
-
-def read_options(
-    columns: list[str] | None,
-    encoding: str | None,
-    date_order: str | None = None,
-    id_prefix: str = "",
-) -> "ReadOptions":
-    from dejacheck.formats.files import ReadOptions
-
-    named = {}
-    for text in columns or ():
-        field, _, column = text.partition("=")
-        if not column.strip():
-            raise InputError(f"--column {text}: write it as FIELD=NAME, such as claim=Statement")
-        named[field.strip().lower()] = column.strip()
-    orders: dict[str, Literal["DMY", "MDY"] | None] = {"DMY": "DMY", "MDY": "MDY", "": None}
-    if (date_order or "").upper() not in orders:
-        raise InputError(f"--date-order {date_order}: use DMY or MDY")
-    order = orders[(date_order or "").upper()]
-    return ReadOptions(columns=named, encoding=encoding, date_order=order, id_prefix=id_prefix)

@@ -9,6 +9,7 @@ import typer
 from dejacheck.cli import console
 from dejacheck.cli import options as opt
 from dejacheck.errors import InputError
+from dejacheck.formats.files import parse_options
 
 commands = typer.Typer()
 
@@ -44,16 +45,206 @@ def evaluate(
     for path, run in zip(paths, runs, strict=False):
         if missing := sorted(qrels.keys() - run.keys()):
             console.note(
-                f"{path} lacks {len(missing):,} judged post(s), which score 0: {', '.join(missing[:5])}"
+                f"{path} lacks {len(missing):,} judged post(s), which score 0: "
+                f"{', '.join(missing[:5])}"
             )
     if as_json:
         console.show_json(
             {path: {m: asdict(f) for m, f in found.items()} for path, found in compared.items()}
         )
         return
-    for path, figures in compared.items():
-        console.say(f"{path} ({len(qrels):,} judged posts)")
+    for file, figures in compared.items():
+        console.say(f"{file} ({len(qrels):,} judged posts)")
         for name, figure in figures.items():
             label = name.capitalize() if name.startswith(("success", "recall")) else name.upper()
             test = "" if figure.p_value is None else f"  p = {figure.p_value:.4f}"
             print(f"  {label:<11}{figure.value:.4f}  [{figure.low:.3f}, {figure.high:.3f}]{test}")
+
+
+@commands.command()
+def train(
+    archive: opt.ArchivePath,
+    out: Annotated[
+        Path, typer.Option(metavar="FOLDER", help="A new folder for the trained system.")
+    ],
+    posts: Annotated[
+        Path | None, typer.Argument(metavar="[POSTS]", help="A file of posts.")
+    ] = None,
+    qrels: Annotated[
+        Path | None, typer.Argument(metavar="[QRELS]", help="Their known fact-checks.")
+    ] = None,
+    part: Annotated[
+        str | None,
+        typer.Option(
+            metavar="encoder|scorer|both", help="By default the scorer, if it is a fitted one."
+        ),
+    ] = None,
+    seed: opt.Seed = 0,
+    column: opt.Column = None,
+) -> None:
+    """Fit an archive's system to your own pairs, and to the feedback stored in it.
+
+    After an interruption, the same command goes on from its last checkpoint.
+
+    \b
+    Example:
+      dejacheck train my-archive posts.csv pairs.csv --out trained --part both
+      dejacheck upgrade my-archive --system trained
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.formats.posts import read_posts
+    from dejacheck.training import job, labels
+
+    opened, problems = Archive(archive), console.Problems()
+    labelled = labels.from_feedback(opened)
+    if posts:
+        if not qrels:
+            raise InputError(
+                "give the pairs after the posts: train ARCHIVE POSTS QRELS --out FOLDER"
+            )
+        found = read_posts(posts, parse_options(column, None), on_problem=problems)
+        labelled += labels.from_files(opened, found, qrels, problems)
+    with console.progress_bars() as progress:
+        outcome = job.train(opened, labelled, out, part, seed, progress)
+    console.say(
+        f"Trained the {' and the '.join(outcome.parts)} on {outcome.trained_on:,} posts. "
+        f"On {outcome.held_out:,} posts about other fact-checks:"
+    )
+    for metric, after in outcome.after.items():
+        before = f"{outcome.before[metric]:.4f}" if outcome.before else "not fitted"
+        console.say(f"{metric}: before {before}, after {after:.4f}", 2)
+    if opened.info().calibrated and not outcome.calibrated:
+        console.say("There were too few posts to calibrate, so it gives no probabilities.")
+    if outcome.is_worse:
+        console.say(
+            f"The result is worse than before. It is in {out}, but keep your present system."
+        )
+    else:
+        console.say(f"To use it: dejacheck upgrade {archive} --system {out}")
+
+
+experiments = typer.Typer(no_args_is_help=True)
+commands.add_typer(experiments, name="experiment")
+Out = Annotated[Path, typer.Option(metavar="FOLDER", help="Where the tables and files go.")]
+TaskFolder = Annotated[
+    Path, typer.Argument(metavar="FOLDER", help="The shared task's official folder.")
+]
+Split = Annotated[
+    str | None, typer.Option(metavar="train|dev|test", help="By default test, else dev.")
+]
+
+
+@experiments.callback()
+def _experiments() -> None:
+    """Rerun the experiments of the SimBa and PTEX papers.
+
+    \b
+    Example:
+      dejacheck experiment semeval semeval-2025/ --out results
+    """
+
+
+@experiments.command()
+def simba(
+    archive: opt.ArchivePath,
+    train: Annotated[
+        tuple[Path, Path], typer.Option(metavar="POSTS QRELS", help="What to fit on.")
+    ],
+    test: Annotated[
+        tuple[Path, Path], typer.Option(metavar="POSTS QRELS", help="What to measure on.")
+    ],
+    out: Out,
+    transcripts: opt.Transcripts = None,
+    seed: opt.Seed = 0,
+) -> None:
+    """Write the SimBa paper's kinds of table for a labelled set.
+
+    \b
+    Example:
+      dejacheck add claims vclaims/ --system simba-2b-best
+      dejacheck experiment simba claims --train a.tsv a.qrels --test b.tsv b.qrels --out tables
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.experiments.simba import analyse
+    from dejacheck.formats.posts import read_posts
+    from dejacheck.formats.transcripts import with_context
+    from dejacheck.ranking.state import State
+    from dejacheck.training.labels import from_files
+
+    opened, state, problems = Archive(archive), State(archive), console.Problems()
+    fitted = from_files(opened, read_posts(train[0], on_problem=problems), train[1], problems)
+    posts = read_posts(test[0], on_problem=problems)
+    judged = from_files(
+        opened, with_context(posts, transcripts) if transcripts else posts, test[1], problems
+    )
+    with console.progress_bars() as progress:
+        opened.embed(progress=progress)
+        tables = analyse(state, fitted, judged, out, seed, progress)
+    print("\n".join(table.markdown() for table in tables[:-1]))
+    if source := state.current_system().entity_source:
+        console.say(f"Entities come from {source}.")
+
+
+@experiments.command()
+def semeval(
+    folder: TaskFolder,
+    out: Out,
+    system: opt.System = "ptex-rerank",
+    encoder: opt.Encoder = None,
+    split: Split = None,
+    device: opt.Device = "cpu",
+) -> None:
+    """Run both tracks of SemEval-2025 Task 7, and write the submission files.
+
+    \b
+    Example:
+      dejacheck experiment semeval semeval-2025/ --out results --system ptex-rerank
+    """
+    from dejacheck.experiments.semeval import read_task, shared_task
+    from dejacheck.ranking.system import load_system
+
+    problems = console.Problems()
+    chosen, task = load_system(system or "ptex-rerank", encoder), read_task(folder, split, problems)
+    with console.progress_bars() as progress:
+        table = shared_task(task, chosen, out, device, problems, progress)
+    print(table.markdown())
+
+
+@experiments.command()
+def ptex(
+    folder: TaskFolder,
+    out: Out,
+    encoder: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODEL", help="Repeat it for several; by default the paper's nine."),
+    ] = None,
+    tide: Annotated[bool, typer.Option("--tide", help="Run TIDE as well as PTEX.")] = False,
+    split: Split = None,
+    device: opt.Device = "cpu",
+    seed: opt.Seed = 0,
+) -> None:
+    """Write the PTEX paper's tables 1 and 2 and its figure 4.
+
+    Each encoder runs fine-tuned and not, on English and original text, reranked and not.
+
+    \b
+    Example:
+      dejacheck experiment ptex semeval-2025/ --out grid --encoder intfloat/e5-small-v2
+    """
+    from dejacheck.experiments.ptex import PAPER_ENCODERS, grid
+    from dejacheck.experiments.semeval import read_task
+
+    problems = console.Problems()
+    task, frameworks = read_task(folder, split, problems), ["ptex", *["tide"] * tide]
+    with console.progress_bars() as progress:
+        tables = grid(
+            task,
+            encoder or PAPER_ENCODERS,
+            frameworks,
+            out,
+            device=device,
+            seed=seed,
+            on_problem=problems,
+            progress=progress,
+        )
+    print("\n".join(table.markdown() for table in tables))

@@ -19,7 +19,7 @@ def clean_tweet(text: str) -> str:
 
 
 def with_context(line: str, speaker: str, before: str, after: str) -> str:
-    """`before` and `after` are whole lines as `said` words them, since their speakers may differ."""
+    """`before` and `after` are lines as `said` words them, since their speakers may differ."""
     return " ".join(filter(None, (before, said(speaker, line), after)))
 
 

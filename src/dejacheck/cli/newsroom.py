@@ -1,0 +1,175 @@
+"""Commands for a newsroom: transcripts, what to check next, and the server."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dejacheck.cli import console
+from dejacheck.cli import options as opt
+
+commands = typer.Typer()
+
+
+@commands.command()
+def scan(
+    archive: opt.ArchivePath,
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="Text, SRT or VTT; - follows standard input.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .html report, or .jsonl.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The probability from which to flag.")
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON line for each flag.")
+    ] = False,
+    language: opt.Language = None,
+    publisher: opt.Publisher = None,
+    rating: opt.Rating = None,
+    since: opt.Since = None,
+    until: opt.Until = None,
+    encoding: opt.Encoding = None,
+) -> None:
+    """Show which sentences of a debate, speech or article repeat a checked claim.
+
+    \b
+    Example:
+      dejacheck scan my-archive debate.vtt --out report.html
+      tail -f captions.txt | dejacheck scan my-archive -
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.formats import files, output, tables
+    from dejacheck.workflows import scan as scanning
+    from dejacheck.workflows.report import scan_report
+
+    opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
+    kind = out and output.check_name(out, (".html", ".jsonl"))
+    live = file == "-"
+    lines = (
+        io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8", "replace")
+        if live
+        else tables.split_lines(files.read_text(Path(file), encoding, console.Problems()))
+    )
+    level = scanning.THRESHOLD if threshold is None else threshold
+    findings = []
+    try:
+        for finding in scanning.scan(opened, lines, threshold=level, filters=filters, live=live):
+            findings.append(finding)
+            if finding.matches and as_json:
+                print(output.to_json(finding.to_dict()), flush=True)
+            elif finding.matches:
+                sentence = finding.sentence
+                where = ", ".join(filter(None, (sentence.place, sentence.speaker)))
+                console.say(f"[{where}] {sentence.text}")
+                console.show_match(finding.matches[0])
+                sys.stdout.flush()
+    except KeyboardInterrupt:  # The usual end of a live transcript, which still wants its report.
+        if not live:
+            raise
+    if out and kind == ".html":
+        with files.whole_text_file(out) as stream:
+            stream.write(scan_report("a live transcript" if live else Path(file).name, findings))
+    elif out:
+        output.write_lines(out, (finding.to_dict() for finding in findings))
+    console.note(
+        f"{sum(bool(f.matches) for f in findings):,} of {len(findings):,} sentences flagged."
+    )
+
+
+@commands.command()
+def cluster(
+    archive: opt.ArchivePath,
+    posts: opt.PostsPath,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="All groups, as .jsonl, .csv or .xlsx.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many groups to list.")] = 20,
+    threshold: Annotated[
+        float | None, typer.Option(min=0.1, max=1, help="The cosine from which posts join.")
+    ] = None,
+    as_json: opt.AsJson = False,
+    column: opt.Column = None,
+    encoding: opt.Encoding = None,
+) -> None:
+    """Group posts by claim, and list the largest groups that have no fact-check yet.
+
+    \b
+    Example:
+      dejacheck cluster my-archive tips.csv --out groups.xlsx
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.formats import files, output
+    from dejacheck.formats.posts import read_posts
+    from dejacheck.workflows import cluster as clustering
+
+    opened, problems = Archive(archive), console.Problems()
+    if out:
+        output.check_name(out, clustering.OUTPUTS)
+    found = read_posts(posts, files.parse_options(column, encoding), on_problem=problems)
+    with console.progress_bars() as progress:
+        level = threshold or clustering.THRESHOLD
+        groups = clustering.cluster(
+            opened, found, threshold=level, on_problem=problems, progress=progress
+        )
+    if out:
+        clustering.write_clusters(out, groups, problems)
+    if as_json:
+        console.show_json({"clusters": [group.to_dict() for group in groups]})
+        return
+    console.say(
+        f"{len(found):,} posts in {len(groups):,} groups. The largest with no fact-check yet:"
+    )
+    for group in clustering.unchecked(groups)[:top]:
+        maybe = " (possibly checked)" if group.best else ""
+        console.say(f"{len(group.posts):,} post(s){maybe}: {group.posts[0].text[:200]}", 2)
+
+
+@commands.command()
+def serve(
+    archive: opt.ArchivePath,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs a token.")
+    ] = "127.0.0.1",
+    token: Annotated[
+        str, typer.Option(envvar="DEJACHECK_TOKEN", help="A token that can write.")
+    ] = "",
+    read_token: Annotated[
+        str, typer.Option(envvar="DEJACHECK_READ_TOKEN", help="One that cannot.")
+    ] = "",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name that clients use.")
+    ] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Refuse every change.")] = False,
+    newsroom: Annotated[
+        str, typer.Option(help="Your publisher name or site; yours lead a group.")
+    ] = "",
+    rate_limit: Annotated[
+        int, typer.Option(min=1, help="Requests a minute for each client.")
+    ] = 6_000,
+) -> None:
+    """Serve the web page and the HTTP API.
+
+    \b
+    Example:
+      dejacheck serve my-archive --port 8000 --newsroom example.org
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.server import app
+    from dejacheck.server.settings import Settings
+
+    settings = Settings(
+        host=host,
+        token=token,
+        read_token=read_token,
+        allowed_hosts=tuple(allow_host or ()),
+        read_only=read_only,
+        newsroom=newsroom,
+        rate_limit=rate_limit,
+    )
+    app.serve(Archive(archive), settings, port, lambda url: console.note(f"Serving at {url}"))

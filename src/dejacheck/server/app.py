@@ -1,0 +1,150 @@
+"""The server, put together: routes, the page, metrics, and embedding in the background."""
+
+import logging
+import mimetypes
+import socket
+import threading
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import prometheus_client as prometheus
+import uvicorn
+from fastapi import FastAPI, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from dejacheck import __version__
+from dejacheck.archive import Archive, state_of
+from dejacheck.errors import DejacheckError, InputError
+from dejacheck.server import archive_routes, errors, google_routes, job_routes, lookup_routes
+from dejacheck.server.guard import Guard
+from dejacheck.server.service import Service
+from dejacheck.server.settings import Settings
+
+_STATIC = Path(__file__).parent / "static"
+_POLL_SECONDS = 2.0
+_log = logging.getLogger("dejacheck")
+
+
+class _Timed:
+    """Counts requests by the name of their route, never by their link, which may hold a post."""
+
+    def __init__(self, app: ASGIApp, seconds: prometheus.Histogram) -> None:
+        self._app, self._seconds = app, seconds
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        start = time.perf_counter()
+
+        async def timed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                route = getattr(scope.get("route"), "name", "other")
+                self._seconds.labels(route, message["status"]).observe(time.perf_counter() - start)
+            await send(message)
+
+        await self._app(scope, receive, timed)
+
+
+def _keep_up(service: Service, stopping: threading.Event) -> None:
+    """Embed what any process adds, unless that process is embedding it, and drop old jobs."""
+
+    def progress(stage: str, done: int, total: int) -> None:
+        if stopping.is_set():
+            raise InterruptedError
+
+    pause = 0.0
+    while not stopping.wait(pause):
+        pause = _POLL_SECONDS
+        service.jobs.drop_old()
+        try:
+            if not service.settings.read_only and state_of(service.archive).wants_embedding():
+                service.archive.embed(progress=progress)
+        except InterruptedError:
+            return
+        except (DejacheckError, OSError) as error:
+            _log.warning("embedding will be tried again in a minute: %s", error)
+            pause = 60.0
+
+
+def create_app(archive: Archive, settings: Settings) -> FastAPI:
+    service = Service(archive, settings)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        stopping = threading.Event()
+        helper = threading.Thread(target=_keep_up, args=(service, stopping), daemon=True)
+        helper.start()
+        yield
+        stopping.set()
+        helper.join()
+        service.close()
+
+    # FastAPI's own documentation pages load scripts from a CDN.
+    app = FastAPI(
+        title="dejacheck", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
+    )
+    app.state.service = service
+    errors.install_handlers(app)
+    for routes in (lookup_routes, archive_routes, job_routes):
+        app.include_router(routes.router, prefix="/api/v1", responses=errors.DOCUMENTED)
+    app.include_router(google_routes.router, responses=errors.DOCUMENTED)
+    registry = prometheus.CollectorRegistry()
+    prometheus.ProcessCollector(registry=registry)
+    gauges: dict[str, Callable[[], float]] = {
+        "fact_checks": archive.__len__,
+        "embedded_share": lambda: archive.info().embedded,
+    }
+    for name, value in gauges.items():
+        prometheus.Gauge(
+            f"dejacheck_{name}", name.replace("_", " "), registry=registry
+        ).set_function(value)
+    seconds = prometheus.Histogram(
+        "dejacheck_request_seconds", "Time to answer", ["route", "status"], registry=registry
+    )
+
+    @app.get("/api/v1/health", tags=["Operations"])
+    def health() -> dict[str, str]:
+        """Whether the archive can be read. It needs no token."""
+        len(archive)
+        return {"status": "ok", "version": __version__}
+
+    @app.get("/metrics", include_in_schema=False)
+    def metrics() -> Response:
+        return Response(
+            prometheus.generate_latest(registry), media_type=prometheus.CONTENT_TYPE_LATEST
+        )
+
+    @app.get("/", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> FileResponse:
+        return FileResponse(_STATIC / "docs.html")
+
+    mimetypes.add_type("text/javascript", ".js")  # The registry on Windows often says text/plain.
+    app.mount("/static", StaticFiles(directory=_STATIC), name="static")
+    app.add_middleware(Guard, settings=settings)
+    app.add_middleware(_Timed, seconds=seconds)
+    return app
+
+
+def serve(archive: Archive, settings: Settings, port: int, announce: Callable[[str], None]) -> None:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on port {port} ({error.strerror}): choose another with --port"
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    archive.search("A first search loads the models.")
+    host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
+    announce(f"http://{host}:{listener.getsockname()[1]}")
+    # An access log would hold the posts of GET requests.
+    config = uvicorn.Config(
+        create_app(archive, settings), access_log=False, log_level="warning", server_header=False
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,67 @@
+"""Every error reply has the shape of Google's: a code, a message and a status."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from dejacheck.errors import ConflictError, DejacheckError, InputError
+
+GOOGLE_PREFIX = "/v1alpha1/"
+_STATUSES = {
+    401: "UNAUTHENTICATED", 403: "PERMISSION_DENIED", 404: "NOT_FOUND", 405: "UNIMPLEMENTED",
+    409: "ALREADY_EXISTS", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE",
+}  # fmt: skip
+
+
+class ErrorDetail(BaseModel):
+    code: int
+    message: str
+    status: str
+
+
+class ErrorReply(BaseModel):
+    error: ErrorDetail
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    code: {"model": ErrorReply} for code in (400, 401, 403, 404, 409, 413, 422, 429, 503)
+}
+
+
+def error_reply(code: int, message: str, headers: Any = None) -> JSONResponse:
+    message = message.encode(errors="replace").decode()[:1000]
+    detail = {"code": code, "message": message, "status": _STATUSES.get(code, "INVALID_ARGUMENT")}
+    return JSONResponse({"error": detail}, code, headers)
+
+
+def install_handlers(app: FastAPI) -> None:
+    @app.exception_handler(RequestValidationError)
+    def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        place = (
+            first["loc"][:1]
+            if first["type"] == "json_invalid"
+            else first["loc"][1:] or first["loc"]
+        )
+        code = 413 if first["type"] in {"string_too_long", "too_long"} else 422
+        code = 400 if request.url.path.startswith(GOOGLE_PREFIX) else code
+        return error_reply(code, f"{'.'.join(map(str, place))}: {first['msg']}")
+
+    @app.exception_handler(HTTPException)
+    def refused(request: Request, error: HTTPException) -> JSONResponse:
+        return error_reply(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(DejacheckError)
+    def failed(request: Request, error: DejacheckError) -> JSONResponse:
+        code = (
+            409
+            if isinstance(error, ConflictError)
+            else 400
+            if isinstance(error, InputError)
+            else 503
+        )
+        return error_reply(code, str(error))

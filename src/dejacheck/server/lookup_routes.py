@@ -1,0 +1,71 @@
+"""Routes that look posts up and answer at once."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query
+
+from dejacheck.enrich.ocr import BYTE_LIMIT
+from dejacheck.errors import InputError
+from dejacheck.formats.tables import split_lines
+from dejacheck.records import Post
+from dejacheck.server import schemas
+from dejacheck.server.service import Served, Service
+from dejacheck.workflows import cluster as clustering
+from dejacheck.workflows import scan as scanning
+
+router = APIRouter(tags=["Look up"])
+
+
+async def _search(service: Service, query: schemas.SearchQuery, image: bytes | None) -> Any:
+    if image and len(image) > BYTE_LIMIT:
+        raise HTTPException(413, f"image: the limit is {BYTE_LIMIT // 10**6} MB")
+
+    def work() -> dict[str, Any]:
+        (result,) = service.archive.match(
+            [Post(query.text, image=image)], query.k, filters=query.filters()
+        )
+        if result.error:
+            raise InputError(f"{'text' if image is None else 'image'}: {result.error}")
+        return service.result_out(result)
+
+    return await service.compute(work)
+
+
+@router.post("/search", response_model=schemas.ResultOut)
+async def search(service: Served, body: schemas.SearchRequest) -> Any:
+    """Look up one post: its text, a screenshot, or both."""
+    return await _search(service, body, body.image)
+
+
+@router.get("/search", response_model=schemas.ResultOut)
+async def search_by_link(service: Served, query: Annotated[schemas.SearchQuery, Query()]) -> Any:
+    """Look up a short text. Proxies log links, so prefer POST for private posts."""
+    return await _search(service, query, None)
+
+
+@router.post("/match", response_model=schemas.Results)
+async def match(service: Served, body: schemas.MatchRequest) -> Any:
+    """Look up several posts. One that is refused gets an `error`, and the others go on."""
+
+    def work() -> list[dict[str, Any]]:
+        results = service.archive.match(body.as_posts(), body.k, filters=body.filters())
+        return list(map(service.result_out, results))
+
+    return {"results": await service.compute(work)}
+
+
+@router.post("/scan", response_model=schemas.ScanOut)
+async def scan(service: Served, body: schemas.ScanRequest) -> Any:
+    """Find the sentences of a transcript that repeat a checked claim."""
+    threshold = scanning.THRESHOLD if body.threshold is None else body.threshold
+    findings = scanning.scan(
+        service.archive, split_lines(body.text), threshold=threshold, filters=body.filters()
+    )
+    return await service.compute(lambda: service.scan_out(list(findings)))
+
+
+@router.post("/cluster", response_model=schemas.Clusters)
+async def cluster(service: Served, body: schemas.ClusterRequest) -> Any:
+    """Group posts by their claim, the largest group first."""
+    found = await service.compute(lambda: clustering.cluster(service.archive, body.as_posts()))
+    return {"clusters": list(map(service.cluster_out, found))}

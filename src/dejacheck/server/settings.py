@@ -1,0 +1,45 @@
+"""How a server is run, and its limits."""
+
+import ipaddress
+from dataclasses import dataclass
+
+from dejacheck.errors import InputError
+
+JSON_LIMIT = 28_000_000
+"""Bytes in a JSON request: enough for the largest image in base64."""
+UPLOAD_LIMIT = 100_000_000
+BATCH_LIMIT = 500
+"""Posts, or fact-checks, in one JSON request."""
+JOB_POST_LIMIT = 100_000
+_SHORTEST_TOKEN = 16
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`rate_limit` is in requests a minute for each client address."""
+
+    host: str = "127.0.0.1"
+    token: str = ""
+    read_token: str = ""
+    allowed_hosts: tuple[str, ...] = ()
+    read_only: bool = False
+    newsroom: str = ""
+    rate_limit: int = 6_000
+
+    def __post_init__(self) -> None:
+        tokens = [token for token in (self.token, self.read_token) if token]
+        # A proxy makes a loopback server public too.
+        if not tokens and not all(map(is_loopback, (self.host, *self.allowed_hosts))):
+            raise InputError(
+                "a server that others can reach needs a token: set DEJACHECK_TOKEN, or "
+                "DEJACHECK_READ_TOKEN for one that cannot write"
+            )
+        if any(len(token) < _SHORTEST_TOKEN for token in tokens) or len(set(tokens)) < len(tokens):
+            raise InputError(f"tokens must differ, and have at least {_SHORTEST_TOKEN} characters")
