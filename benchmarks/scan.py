@@ -1,0 +1,57 @@
+"""What `scan` flags in the ten transcripts of 2B: `python -m benchmarks.scan`.
+
+`--choose` prints the table that its threshold was chosen from, on train and dev sentences alone.
+"""
+
+import argparse
+import json
+
+from benchmarks import archives, datasets, processes
+
+
+def choose():
+    splits = [datasets.split("2b", part) for part in ("train", "dev")]
+    labelled = [(post, split.qrels[post.id]) for split in splits for post in split.posts]
+    answers = {id for _, ids in labelled for id in ids}
+    without = archives.build(
+        "scan", (r for r in datasets.fact_checks("2b") if r.id not in answers), "default"
+    )
+    posts = [post for post, _ in labelled]
+    found, false = (list(archive.match(posts, 3)) for archive in (archives.whole("2b"), without))
+    rows = []
+    for level in (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7):
+        pairs = zip(found, labelled, strict=True)
+        right = sum(
+            any(m.probability >= level and m.fact_check.id in ids for m in r.matches)
+            for r, (_, ids) in pairs
+        )
+        wrong = sum(any(m.probability >= level for m in result.matches) for result in false)
+        rows.append([str(level), right / len(posts), wrong / len(posts)])
+    return archives.markdown(
+        ["Threshold", "Flagged correctly", "Flagged with the answers removed"], rows
+    )
+
+
+def measure():
+    qrels, out = datasets.split("2b", "test").qrels, datasets.work_folder() / "scan.jsonl"
+    findings = {}
+    for path in sorted(
+        (datasets.data_folder() / datasets.FOLDERS["2b"] / "transcripts").glob("*.tsv")
+    ):
+        processes.dejacheck("scan", archives.whole("2b").path, path, "--out", out)
+        for row in map(json.loads, out.read_text(encoding="utf-8").splitlines()):
+            findings[f"{path.stem}_{row['place'].removeprefix('line ')}"] = {
+                m["id"] for m in row["matches"]
+            }
+    right = sum(bool(findings[post] & ids) for post, ids in qrels.items())
+    flags = sum(map(bool, findings.values()))
+    return (
+        f"{right} of {len(qrels)} labelled sentences flagged with a right fact-check; "
+        f"{flags} flags in {len(findings):,} sentences, {100 * flags / len(findings):.1f} per 100"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--choose", action="store_true")
+    print(choose() if parser.parse_args().choose else measure())

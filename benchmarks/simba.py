@@ -1,0 +1,63 @@
+"""SimBa's figures with the encoders that the hub has: `python -m benchmarks.simba 2a`, or `2b`."""
+
+import shutil
+import sys
+
+from benchmarks import archives, datasets, processes
+from benchmarks.quality import map_at_5
+from dejacheck import read_run
+
+SBERT = "sentence-transformers/all-mpnet-base-v2"
+SECOND = "intfloat/e5-small-v2"
+
+
+def matched(archive, name):
+    folder, out = (
+        datasets.data_folder() / datasets.FOLDERS[name],
+        datasets.work_folder() / "simba.run",
+    )
+    measured = processes.dejacheck("match", archive.path, folder / "test.queries.tsv", "--out", out)
+    return [f"{map_at_5(read_run(out), datasets.split(name, 'test').qrels):.4f}", measured]
+
+
+def task_2a():
+    alone = archives.recipe("sbert", 'extends = "simba-2a"\nretrievers.WordCount = false')
+    rows = []
+    for label, system in (
+        ("SBERT alone", alone),
+        ("`simba-2a`", "simba-2a"),
+        ("`simba-2a-best`", "simba-2a-best"),
+    ):
+        archive = archives.build("simba", datasets.fact_checks("2a"), system, encoder=SBERT)
+        rows.append([label, *matched(archive, "2a")])
+    return rows
+
+
+def task_2b():
+    """e5-small-v2 stands where the paper has SimCSE, and there is no InferSent or USE."""
+    folder, work = datasets.data_folder() / datasets.FOLDERS["2b"], datasets.work_folder()
+    train = (folder / "train-dev.queries.tsv", folder / "train.qrels")
+    rows = []
+    for name in ("simba-2b", "simba-2b-best"):
+        text = f"""extends = "{name}"
+            retrievers.InferSent = false
+            retrievers.UniversalSE = false
+            retrievers.SimCSE.encoder = {{ model = "{SECOND}" }}"""
+        archive = archives.build("simba", datasets.fact_checks("2b"), archives.recipe(name, text))
+        shutil.rmtree(work / "simba-trained", ignore_errors=True)
+        processes.dejacheck("train", archive.path, *train, "--out", work / "simba-trained")
+        archive.upgrade(work / "simba-trained")
+        rows.append([f"`{name}`", *matched(archive, "2b")])
+    test = (folder / "test.queries.tsv", folder / "test.qrels")
+    options = ("--train", *train, "--test", *test, "--transcripts", folder / "transcripts")
+    print(
+        processes.dejacheck(
+            "experiment", "simba", archive.path, *options, "--out", work / "simba-tables"
+        ).output
+    )
+    return rows
+
+
+if __name__ == "__main__":
+    found = {"2a": task_2a, "2b": task_2b}[sys.argv[1]]()
+    print(archives.markdown(["System", "MAP@5, test", "`match`, whole process"], found))

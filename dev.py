@@ -1,0 +1,96 @@
+"""Set a fresh clone up in .venv, then run it.
+
+python3 dev.py demo            install the core and run the demo
+python3 dev.py test [ARGS...]  install everything and run pytest
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIPELINE = "en_core_web_sm"
+SYSTEM_PACKAGES = {
+    "tesseract-ocr": shutil.which("tesseract"),
+    "chromium": shutil.which("chromium"),
+    "wordnet-base": os.environ.get("WNSEARCHDIR") or Path("/usr/share/wordnet/data.noun").exists(),
+}
+
+
+def run(*command):
+    if code := subprocess.call(command, cwd=ROOT):
+        sys.exit(code)
+
+
+def install(name, *steps):
+    """Run pip, unless it has run for this version of pyproject.toml."""
+    if not PYTHON.exists():
+        venv.create(VENV, with_pip=True)
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:12]
+    stamp = VENV / f"installed-{name}-{digest}"
+    if not stamp.exists():
+        print(f"Installing into {VENV} ...", file=sys.stderr)
+        for step in steps:
+            run(PYTHON, "-m", "pip", "install", "--quiet", *step)
+        stamp.touch()
+
+
+def install_programs():
+    missing = [name for name, found in SYSTEM_PACKAGES.items() if not found]
+    if missing and not shutil.which("apt-get"):
+        print(f"Some tests will fail until you install: {', '.join(missing)}", file=sys.stderr)
+    elif missing:
+        apt = ["sudo", "apt-get"] if os.geteuid() else ["apt-get"]
+        run(*apt, "update", "-qq")
+        run(*apt, "install", "-qq", "--yes", "--no-install-recommends", *missing)
+
+
+def install_pipeline():
+    """From conda-forge where micromamba is at hand, and otherwise by spaCy's own download."""
+    site = next(VENV.glob("[Ll]ib/**/site-packages"))
+    if (site / PIPELINE).exists():
+        return
+    if not shutil.which("micromamba"):
+        run(PYTHON, "-m", "spacy", "download", PIPELINE)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        prefix = Path(scratch) / "env"
+        run(
+            "micromamba",
+            "create",
+            "-qy",
+            "--no-deps",
+            "-p",
+            prefix,
+            "-c",
+            "conda-forge",
+            f"spacy-model-{PIPELINE}=3.8",
+        )
+        for folder in next(prefix.glob(f"**/{PIPELINE}")).parent.glob(f"{PIPELINE}*"):
+            shutil.copytree(folder, site / folder.name)
+
+
+def main():
+    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything is installed)
+        sys.exit("dejacheck needs Python 3.11 or later.")
+    if sys.argv[1:2] == ["demo"]:
+        install("core", ["--editable", "."])
+        run(PYTHON, "-m", "dejacheck", "demo")
+    elif sys.argv[1:2] == ["test"]:
+        install_programs()
+        install("all", ["torch==2.13.0"], ["--editable", ".[train,papers,tide,dev]"])
+        install_pipeline()
+        run(PYTHON, "-m", "pytest", *sys.argv[2:])
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main()
