@@ -34,7 +34,7 @@ def task_2a():
 
 
 def task_2b():
-    """e5-small-v2 stands where the paper has SimCSE, and there is no InferSent or USE."""
+    """Two small encoders stand for SBERT and SimCSE, and there is no InferSent or USE."""
     folder, work = datasets.data_folder() / datasets.FOLDERS["2b"], datasets.work_folder()
     train = (folder / "train-dev.queries.tsv", folder / "train.qrels")
     rows = []
@@ -42,6 +42,7 @@ def task_2b():
         text = f"""extends = "{name}"
             retrievers.InferSent = false
             retrievers.UniversalSE = false
+            retrievers.SBERT.encoder = {{ model = "sentence-transformers/all-MiniLM-L6-v2" }}
             retrievers.SimCSE.encoder = {{ model = "{SECOND}" }}"""
         archive = archives.build("simba", datasets.fact_checks("2b"), archives.recipe(name, text))
         shutil.rmtree(work / "simba-trained", ignore_errors=True)

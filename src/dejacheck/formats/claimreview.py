@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import urljoin
 
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.json_items import loads
@@ -11,6 +12,7 @@ from dejacheck.records import FactCheck, Problem
 from dejacheck.text.links import host_of, is_web_link
 
 Row = dict[str, Any]
+_CDATA = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>) ?(?:\*/)?")
 
 
 def is_markup(item: Mapping[str, Any]) -> bool:
@@ -46,7 +48,7 @@ def page_rows(markup: str, name: str, on_problem: OnProblem) -> Iterator[tuple[s
 
     blocks = []
     for number, script in enumerate(tree.css('script[type*="ld+json" i]'), 1):
-        text = re.sub(r"^[^\[{]*(?:\[CDATA\[[^\[{]*)?|(?:\]\]>)?[^\]}]{0,40}$", "", script.text())
+        text = _CDATA.sub("", script.text()).strip().removeprefix("<!--").rstrip("/->; \n")
         try:
             blocks.append(loads(text if '"' in text else html.unescape(text)))
         except ValueError as error:
@@ -113,8 +115,6 @@ def _text(value: Any, *keys: str) -> str:
 
 
 def _review_url(review: Row, page_url: str) -> str:
-    from urllib.parse import urljoin
-
     url = _text(review.get("url")) or _text(review.get("mainEntityOfPage"), "@id", "url")
     if re.match(r"(?:[\w-]+\.)+[a-z]{2,}/", url):
         return f"https://{url}"
