@@ -5,7 +5,6 @@ from __future__ import annotations
 import datetime as dt
 import json
 import os
-import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace as replaced
 from itertools import islice
@@ -36,7 +35,6 @@ from dejacheck.records import (
     no_progress,
 )
 from dejacheck.store import backup, database, fact_checks, feedback
-from dejacheck.text.language import detector
 
 StrPath = str | os.PathLike[str]
 _BATCH = 32
@@ -165,8 +163,6 @@ class Archive:
                 )
             if source := index.system.entity_source:
                 notes.append(f"Entities come from {source}.")
-            if whole:
-                self._warm_up(index.system)
             scope = Scope(index, connection, index.live, allowed, k)
             thresholds = self._state.thresholds(connection)
             queries = [engine.prepare(index, post) for post in whole.values()]
@@ -176,14 +172,6 @@ class Archive:
                 result = answer(scope, query, vectors, thresholds)
                 results[number] = replaced(result, notes=(*result.notes, *notes))
         return [results[number] for number in range(len(posts))]
-
-    def _warm_up(self, system: System) -> None:
-        """The language detector is as slow to load as the encoders, so both load at once."""
-        loading = threading.Thread(target=detector)
-        loading.start()
-        for name in system.recipe.dense:
-            system.encoder(name)
-        loading.join()
 
     def get(self, id: str) -> FactCheck | None:
         with self._state.database.read() as connection:
@@ -300,6 +288,7 @@ def _ready_system(name: StrPath, encoder: str | None, adapter: bool) -> System:
 
 def _loaded(system: System) -> System:
     """With its models pinned, and loaded once, so that a missing one fails before any change."""
+    system.check_available()
     check_tools(system.recipe)
     system = system.pinned()
     for name in system.recipe.dense:

@@ -25,7 +25,7 @@ def command_names(group, *before):
         yield from command_names(command, *before, name)
 
 
-@pytest.mark.parametrize("names", command_names(typer.main.get_command(app)), ids=" ".join)
+@pytest.mark.parametrize("names", list(command_names(typer.main.get_command(app))), ids=" ".join)
 def test_every_help_has_an_example(cli, names):
     assert f"dejacheck {' '.join(names)}" in cli(*names, "--help").out.partition("Example:")[2]
 
@@ -135,7 +135,8 @@ def test_offline_with_cached_models_and_without_torch(archive, write, tmp_path):
 def site():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            time.sleep(self.path == "/slow")
+            if self.path == "/slow":
+                return time.sleep(1)
             tag = f'"{len(server.table)}"'
             code = (
                 404
@@ -150,6 +151,7 @@ def site():
             self.send_header("Content-Type", "text/csv")
             self.end_headers()
             self.wfile.write(server.table.encode() * (code == 200))
+            return None
 
         def log_message(self, *arguments):
             pass

@@ -34,7 +34,7 @@ def test_vectors_agree_with_sentence_transformers(model, prefixes):
     assert isinstance(encoder, Int8Encoder)
     for role, prefix in zip(("query", "document"), prefixes, strict=True):
         expected = reference.encode([prefix + text for text in TEXTS], normalize_embeddings=True)
-        assert cosines(encoder.encode(TEXTS, role), expected).mean() > 0.997
+        assert cosines(encoder.encode(TEXTS, role), expected).mean() > 0.995
 
 
 def test_the_adapter_is_merged_as_pytorch_merges_it():

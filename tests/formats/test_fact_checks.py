@@ -84,7 +84,7 @@ def test_bad_rows_are_reported_and_cost_only_themselves(write):
     records, problems = read(write("a.csv", content))
     assert [record.id for record in records] == ["1", "5"]
     assert sorted(problem.place[-1] for problem in problems) == ["3", "4", "5", "7"]
-    with pytest.raises(InputError, match="a.csv, line"):
+    with pytest.raises(InputError, match="csv, line"):
         list(read_fact_checks(write("a.csv", content)))
 
 

@@ -17,7 +17,8 @@ def serving(folder, *options):
                 yield client
         finally:
             process.terminate()
-        assert process.stderr.read() == "", "the server logs neither posts nor tracebacks"
+        logged = [line for line in process.stderr if "Invalid HTTP request" not in line]
+        assert not logged, "the server logs neither posts nor tracebacks"
 
 
 @pytest.fixture

@@ -1,25 +1,19 @@
 """Preparing a model for the int8 path once, in the user's cache, so that later runs start fast."""
 
 import json
-import os
 import shutil
-import tempfile
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 
+from dejacheck.cache import cache_folder, whole_folder
 from dejacheck.encoders import hub
 from dejacheck.encoders.base import EncoderSpec, Vectors
 from dejacheck.errors import SetupError
 
 _LAYOUT = 1
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("DEJACHECK_CACHE") or platformdirs.user_cache_dir("dejacheck"))
 
 
 def compiled_folder(spec: EncoderSpec, adapter: bytes | None) -> Path:
@@ -50,11 +44,7 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
     if adapter:
         merge_adapter(weights, adapter)
     positions = weights["embeddings.position_embeddings.weight"][hub.first_position(config) :]
-    target = compiled_folder(spec, adapter)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        draft = Path(scratch) / "model"
-        draft.mkdir()
+    with whole_folder(compiled_folder(spec, adapter)) as draft:
         (draft / "graph.onnx").write_bytes(build_graph(weights, config, weight_levels()))
         np.save(
             draft / "words.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16)
@@ -66,11 +56,6 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
         shutil.copyfile(source / "tokenizer.json", draft / "tokenizer.json")
         usage = json.dumps(asdict(hub.read_usage(spec, source)))
         (draft / "usage.json").write_text(usage, encoding="utf-8")
-        try:
-            draft.rename(target)
-        except OSError:
-            if not target.is_dir():  # Otherwise another process finished first.
-                raise
 
 
 def read_weights(spec: EncoderSpec, path: Path) -> dict[str, Vectors]:

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import httpx
 
-from dejacheck.encoders.compile import cache_folder
+from dejacheck.cache import cache_folder
 from dejacheck.errors import SetupError
 
 TIMEOUT_SECONDS = 30.0

@@ -74,9 +74,12 @@ class System:
         server, pipeline = self.recipe.entities.server, self.recipe.entities.pipeline
         return f"entity-fishing at {server}" if server else f"spaCy ({pipeline})"
 
-    def pinned(self) -> System:
+    def check_available(self) -> None:
         for part in self.recipe.dense.values():
             check_available(part.encoder)
+
+    def pinned(self) -> System:
+        self.check_available()
         return self.with_encoders({n: pin(part.encoder) for n, part in self.recipe.dense.items()})
 
     def with_one_encoder(self, model: str) -> System:

@@ -1,11 +1,11 @@
 """Copying a live archive."""
 
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from dejacheck.cache import whole_folder
 from dejacheck.errors import ArchiveError
 from dejacheck.store import database, vectors
 
@@ -15,10 +15,7 @@ def copy_of(folder: Path, target: Path) -> Iterator[Path]:
     """A scratch folder with both databases, which becomes `target` once the block ends well."""
     if target.exists():
         raise ArchiveError(f"{target} exists already: name a new folder for the backup")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-        draft = Path(scratch) / "archive"
-        draft.mkdir()
+    with whole_folder(target) as draft:
         # Records first: vectors are only ever added, so the later copy has all that they need.
         for name in (database.FILE_NAME, vectors.FILE_NAME):
             if (folder / name).exists():
@@ -29,7 +26,6 @@ def copy_of(folder: Path, target: Path) -> Iterator[Path]:
                 ):
                     source.backup(copy)
         yield draft
-        draft.rename(target)
 
 
 def size_of(folder: Path) -> int:

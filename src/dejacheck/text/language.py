@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-import threading
 import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
 from typing import Any
+from zlib import crc32
 
 import numpy as np
+
+from dejacheck.cache import cache_folder, whole_folder
 
 LATIN = "LATIN"
 _SAMPLE = 300
@@ -46,7 +48,6 @@ _PRIORS = {"en": 8.0, "pt": 3.0, "es": 3.0, "fr": 3.0, "de": 2.0, "id": 2.0, "hi
 _ALIASES = {"fil": "tl", "nb": "no", "nn": "no"}
 _NOT_A_LANGUAGE = {"und", "zxx", "mul", "mis"}
 _NEAR_TWINS = {"ms": "id", "bs": "hr", "sr": "hr"}
-_LOADING = threading.Lock()
 
 
 @lru_cache(maxsize=1024)
@@ -100,7 +101,7 @@ def language_of(text: str, label: str = "") -> str:
     if len(options) < 2:
         return "".join(options)
     columns, priors = _columns(script)
-    probabilities = dict(detector().rank(text[:_SAMPLE].lower()))
+    probabilities = dict(_detector().rank(text[:_SAMPLE].lower()))
     return options[int(np.argmax([probabilities[c] for c in columns] * priors))]
 
 
@@ -116,18 +117,27 @@ def _columns(script: str) -> tuple[list[str], np.typing.NDArray[np.float64]]:
     return codes, np.array([_PRIORS.get(code, 1.0) for code in codes])
 
 
-def detector() -> Any:
-    with _LOADING:
-        return _load_detector()
-
-
 @cache
-def _load_detector() -> Any:
+def _detector() -> Any:
+    """py3langid unpacks its model at each start, in 0.7 s, so its arrays are cached and mapped."""
+    import py3langid
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(sorted(set(" ".join(_SCRIPT_LANGUAGES.values()).split())))
-    return identifier
+    codes = sorted(set(" ".join(_SCRIPT_LANGUAGES.values()).split()))
+    folder = cache_folder() / f"languages-{py3langid.__version__}-{crc32(str(codes).encode()):x}"
+    names = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
+    if not folder.is_dir():
+        model = LanguageIdentifier.from_model_file(MODEL_FILE)
+        model.set_languages(codes)
+        with whole_folder(folder) as draft:
+            for name in names:
+                np.save(draft / name, np.ascontiguousarray(getattr(model, name)))
+    weights, priors, classes, moves, outputs, rows = (
+        np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in names
+    )
+    return LanguageIdentifier(
+        weights, priors, classes.tolist(), moves.data, outputs.data, True, tk_row=rows.tolist()
+    )
 
 
 def same_language(first: str, second: str) -> bool:
