@@ -50,7 +50,10 @@ def markdown(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 def whole(name: str, system: str = "default") -> Archive:
     """A data set's archive. It is built again whenever the package's systems have changed."""
     parts = sorted((Path(dejacheck.__file__).parent / "ranking" / "systems").iterdir())
-    own = [path for path in parts if path.stem in {system, "english", "multilingual"}]
+    extended = (
+        {"english", "multilingual", "default"} if system not in {"bm25", "english"} else set()
+    )
+    own = [path for path in parts if path.stem in {system, *extended}]
     stamp = hashlib.sha256(b"".join(path.read_bytes() for path in own)).hexdigest()[:8]
     folder = datasets.work_folder() / "archives" / f"{name}-{Path(system).stem}-{stamp}"
     if folder.is_dir() and len(found := Archive(folder)) and found.info().embedded == 1:

@@ -18,8 +18,9 @@ DATA_SETS = {
     "english": ("2a", "2b", "tweets"),
 }
 # factcheck-tweets is noisy, and many of its true matches have no label, so it counts for less.
+# 2B is the only set with bodies, and at 3 its dev figure rises with no loss on the others.
 RANKING = {
-    "2a": 1.0, "2b": 1.0, "tweets": 0.4, "multilingual": 1.0, "crosslingual": 1.5,
+    "2a": 1.0, "2b": 3.0, "tweets": 0.4, "multilingual": 1.0, "crosslingual": 1.5,
     "2a buried": 2.0, "2a small": 0.5, "multilingual small": 0.5, "crosslingual small": 0.5,
     "2a verbatim": 0.5, "multilingual verbatim": 0.5, "mixed": 1.5, "mixed small": 0.7,
     "body words": 0.5,

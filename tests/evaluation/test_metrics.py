@@ -47,6 +47,11 @@ def test_a_missing_post_scores_zero_and_is_reported(write, cli):
     assert "lacks 1 judged post(s)" in ran.err
 
 
+@pytest.mark.parametrize("row", ["q 0 a 1", "q,0,a,1", "q;0;a;1.0", '"q"\t"0"\t"a"\t"1"'])
+def test_qrels_as_a_spreadsheet_saves_them(write, row):
+    assert read_qrels(write("qrels", row)) == {"q": {"a"}}
+
+
 def test_pairs_are_read_by_their_header(write):
     assert read_qrels(write("pairs.csv", "fact_check_id,post_id\n5,1\n6,1\n")) == {"1": {"5", "6"}}
 

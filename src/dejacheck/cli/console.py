@@ -112,11 +112,7 @@ def show_result(result: Result) -> None:
     for number, (first, *copies) in enumerate(leaders.values(), 1):
         say()
         say(f"{number}. {heading(first.fact_check)}")
-        sure = (
-            f"score {first.score:.2f}"
-            if first.probability is None
-            else f"{first.probability:.0%} same claim"
-        )
+        sure = f"score {first.score:.2f}" if first.probability is None else chance(first)
         say(f"{_details(first.fact_check)} · {sure}", 3)
         _show_evidence(first, result)
         for copy in copies:
@@ -127,9 +123,18 @@ def show_result(result: Result) -> None:
         note(text)
 
 
+def chance(match: Match) -> str:
+    """Only a user's own word is certain."""
+    return (
+        "confirmed"
+        if match.probability == 1
+        else f"{min(match.probability or 0, 0.99):.0%} same claim"
+    )
+
+
 def show_match(match: Match) -> None:
     say(heading(match.fact_check), 3)
-    say(f"{_details(match.fact_check)} · {match.probability or 0:.0%} same claim", 3)
+    say(f"{_details(match.fact_check)} · {chance(match)}", 3)
     for warning in match.evidence.warnings:
         say(f"Warning: {warning}", 3)
 

@@ -104,12 +104,12 @@ def decode(
         text, used = (data.decode(encoding), "") if encoding else ftfy.guess_bytes(data)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode {name} ({error}): name its --encoding") from error
-    if "\0" in text[:200]:
+    if text.count("\0", 0, 200) > 2:
         raise InputError(f"{name} is not text: save it as UTF-8, or name its --encoding")
     if used and not used.startswith("utf"):
         reason = f"not UTF-8, so read as {used.removeprefix('sloppy-')}; see --encoding"
         on_problem(Problem(name, reason, skipped=False))
-    return text.lstrip("\ufeff")
+    return text.lstrip("\ufeff").replace("\0", "")
 
 
 def check_writable(path: Path) -> None:

@@ -27,11 +27,9 @@ _PAIR_COLUMNS = {
 def _split(path: Path) -> Iterator[tuple[str, list[str]]]:
     for number, line in enumerate(tables.split_lines(files.read_text(path)), 1):
         if line.strip() and not line.startswith("#"):
-            cells = line.strip().split("\t")
-            yield (
-                f"{path}, line {number}",
-                [c.strip() for c in cells] if len(cells) > 3 else line.split(),
-            )
+            splits = (line.strip().split(mark) for mark in ("\t", None, ",", ";"))
+            cells = next((found for found in splits if len(found) > 3), [])
+            yield f"{path}, line {number}", [cell.strip().strip('"') for cell in cells]
 
 
 def _id_lists(path: Path) -> Run:

@@ -62,4 +62,4 @@ def best_log_odds(calibration: dict[str, Any], inputs: Floats) -> Floats:
 def probabilities(calibration: dict[str, Any], inputs: Floats, scores: Floats) -> Floats:
     """The others' odds fall from the best one's with their scores, so both give one order."""
     log_odds = best_log_odds(calibration, inputs) + calibration["slope"] * (scores - scores[0])
-    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 8))))

@@ -31,7 +31,7 @@ def _card(match: Match) -> str:
     )
     return (
         f'<aside><p dir="auto"><b>{label}:</b> {escape(text)}</p>'
-        f"<small>{match.probability or 0:.0%} same claim · {escape(details)}{link}</small>"
+        f"<small>{min(match.probability or 0, 0.99):.0%} same claim · {escape(details)}{link}</small>"
         f'<p class="warning">{escape(warnings_of(match))}</p></aside>'
     )
 

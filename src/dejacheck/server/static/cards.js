@@ -36,7 +36,7 @@ export function recordBody(record) {
   const sure = record.probability == null ? "" : `${Math.min(99, Math.round(100 * record.probability))}% same claim`;
   return [
     el("div", { className: "top" },
-      el("span", { className: "quiet" }, rating && [rating, " "], record.claim && rating ? "for the claim" : label),
+      el("span", { className: "quiet" }, rating && [rating, " "], label),
       el("span", { className: "quiet" }, record.probability === 1 ? "Confirmed" : sure)),
     p("claim", highlighted(text, record.evidence)),
     source(record),
