@@ -1,6 +1,5 @@
 """The fast path: an int8 graph in ONNX Runtime, with one single-threaded worker on each core."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,16 +8,11 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from dejacheck.encoders.base import Role, Vectors, unit
+from dejacheck.encoders.base import Role, Vectors, core_count, unit
 from dejacheck.encoders.hub import Usage, read_json
 
 # No tokenizer makes fewer tokens than this from ordinary text, so the rest need not be read.
 _CHARACTERS_PER_TOKEN = 16
-
-
-def core_count() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class Int8Encoder:

@@ -1,11 +1,12 @@
 """One post's way through a system: prepare, retrieve, compute features, score."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
-from dejacheck.encoders.base import Vectors
+from dejacheck.encoders.base import Vectors, core_count
 from dejacheck.ranking import scorers
 from dejacheck.ranking.candidates import Scope, retrieve
 from dejacheck.ranking.features import Candidates
@@ -20,6 +21,7 @@ from dejacheck.text.tokens import fold, stem
 QueryVectors = list[dict[str, Vectors]]
 """For each passage, its vector by dense retriever."""
 NO_POSITIONS: Positions = np.zeros(0, np.intp)
+_HELPERS = ThreadPoolExecutor(core_count(), thread_name_prefix="second-encoder")
 
 
 @dataclass(frozen=True)
@@ -51,20 +53,28 @@ def prepare(index: Index, post: Post, preparation: Preparation | None = None) ->
     return prepare_post(post, preparation or index.system.recipe.prepare, costs)
 
 
-def encode(index: Index, queries: Sequence[Query], device: str = "cpu") -> list[QueryVectors]:
-    """All passages of all posts go to an encoder at once, which keeps every core busy."""
+def encode(index: Index, queries: Sequence[Query]) -> list[QueryVectors]:
+    """All passages of all posts go to all encoders at once, which keeps every core busy."""
     found: list[QueryVectors] = [[{} for _ in query.passages] for query in queries]
-    for name, dense in index.system.recipe.dense.items():
+
+    def fill(name: str) -> None:
+        dense = index.system.recipe.dense[name]
         slots: dict[str, list[dict[str, Vectors]]] = {}
         for query, vectors in zip(queries, found, strict=True):
             for passage, slot in zip(query.passages, vectors, strict=True):
                 if text := passage.for_encoder(dense):
                     slots.setdefault(text, []).append(slot)
-        if slots:
-            encoded = index.system.encoder(name, device).encode(list(slots), "query")
-            for vector, same_text in zip(encoded, slots.values(), strict=True):
-                for slot in same_text:
-                    slot[name] = vector
+        encoded = index.system.encoder(name).encode(list(slots), "query") if slots else ()
+        for vector, same_text in zip(encoded, slots.values(), strict=True):
+            for slot in same_text:
+                slot[name] = vector
+
+    names = list(index.system.recipe.dense)
+    others = [_HELPERS.submit(fill, name) for name in names[1:]]
+    for name in names[:1]:
+        fill(name)
+    for other in others:
+        other.result()
     return found
 
 

@@ -56,13 +56,16 @@ def _phrases(passage: Passage, document: Document) -> float:
 
 
 def _numbers_shared(passage: Passage, document: Document) -> float:
-    return math.log1p(len(passage.wording.numbers.keys() & document.overview.numbers.keys()))
+    ours = passage.wording.numbers.keys()
+    return math.log1p(len(ours & document.overview.numbers.keys())) if ours else 0.0
 
 
 def numbers_differ(passage: Passage, document: Document) -> bool:
     """Whether each has a number that the other lacks."""
     ours = passage.wording.numbers.keys()
-    return bool(ours - document.overview.numbers.keys() and document.claim.numbers.keys() - ours)
+    if not ours or not document.claim.numbers.keys() - ours:
+        return False
+    return bool(ours - document.overview.numbers.keys())
 
 
 def _names_missing(passage: Passage, document: Document) -> float:

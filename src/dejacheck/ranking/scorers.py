@@ -29,7 +29,8 @@ def score(system: System, found: Candidates) -> Floats:
     if recipe.scorer.kind == "linear":
         weights = system.fitted.get("weights") or recipe.scorer.weights
         # Summed column by column, so that equal rows get exactly equal scores.
-        return np.asarray(sum(weight * found[column] for column, weight in weights.items()))
+        terms = (weight * found[column] for column, weight in weights.items() if weight)
+        return np.asarray(sum(terms, np.zeros(len(found.positions))))
     if recipe.scorer.kind == "simba":
         kinds = {name: part.kind for name, part in recipe.retrievers.items()}
         return unsupervised_scores({name: found[name] for name in recipe.scorer.features}, kinds)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Request
 
 from dejacheck.archive import Archive
-from dejacheck.encoders.int8 import core_count
+from dejacheck.encoders.base import core_count
 from dejacheck.records import Match, Result
 from dejacheck.server.jobs import Jobs
 from dejacheck.server.settings import Settings

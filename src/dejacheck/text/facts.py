@@ -18,6 +18,7 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 _SIGNATURE = re.compile(
     r"[—–][^—–\n]{0,120}\([^()]{1,40}\)\s*([A-Za-z]{3})\w* (\d\d?), (\d{4})\W*$"
 )
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _NUMBER_WORDS = {
     word: str(value)
     for value, word in enumerate("two three four five six seven eight nine ten".split(), 2)  # noqa: SIM905
@@ -79,7 +80,7 @@ class Wording:
         """Each number's plain form, with its spelling."""
         found = {}
         for word in self.words:
-            if digits := re.match(r"\d+(?:[.,]\d+)*", word):
+            if word[0].isdigit() and (digits := _DIGITS.match(word)):
                 found[fold(digits[0])] = word
             elif word.lower() in _NUMBER_WORDS and self.language == "en":
                 found[_NUMBER_WORDS[word.lower()]] = word

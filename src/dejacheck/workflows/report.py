@@ -31,7 +31,8 @@ def _card(match: Match) -> str:
     )
     return (
         f'<aside><p dir="auto"><b>{label}:</b> {escape(text)}</p>'
-        f"<small>{min(match.probability or 0, 0.99):.0%} same claim · {escape(details)}{link}</small>"
+        f"<small>{min(match.probability or 0, 0.99):.0%} same claim · "
+        f"{escape(details)}{link}</small>"
         f'<p class="warning">{escape(warnings_of(match))}</p></aside>'
     )
 
