@@ -85,7 +85,7 @@ def main():
         run(PYTHON, "-m", "dejacheck", "demo")
     elif sys.argv[1:2] == ["test"]:
         install_programs()
-        install("all", ["torch==2.13.0"], ["--editable", ".[train,papers,tide,dev]"])
+        install("all", ["torch==2.13.0"], ["--editable", ".[train,papers,tide,ray,dev]"])
         install_pipeline()
         run(PYTHON, "-m", "pytest", *sys.argv[2:])
     else:

@@ -14,6 +14,7 @@ from typing import Any
 from dejacheck.enrich.posts import with_all_text
 from dejacheck.errors import ArchiveError, InputError
 from dejacheck.ranking import engine
+from dejacheck.ranking.ahead import scans_ahead
 from dejacheck.ranking.answer import answer
 from dejacheck.ranking.candidates import Scope
 from dejacheck.ranking.embedding import on_device
@@ -37,7 +38,7 @@ from dejacheck.records import (
 from dejacheck.store import backup, database, fact_checks, feedback
 
 StrPath = str | os.PathLike[str]
-_BATCH = 32
+_BATCH = 128
 
 
 class Archive:
@@ -166,10 +167,9 @@ class Archive:
             scope = Scope(index, connection, index.live, allowed, k)
             thresholds = self._state.thresholds(connection)
             queries = [engine.prepare(index, post) for post in whole.values()]
-            for number, query, vectors in zip(
-                whole, queries, engine.encode(index, queries), strict=True
-            ):
-                result = answer(scope, query, vectors, thresholds)
+            scans = scans_ahead(index, queries)
+            for number, query in zip(whole, queries, strict=True):
+                result = answer(scope, query, scans, thresholds)
                 results[number] = replaced(result, notes=(*result.notes, *notes))
         return [results[number] for number in range(len(posts))]
 
@@ -254,7 +254,7 @@ class Archive:
 
     def backup(self, target: StrPath) -> Archive:
         """Copy the archive as it is at one moment, even while it is being written to."""
-        with backup.copy_of(self.path, Path(target)) as draft, State(draft).changing(anew=True):
+        with backup.copy_of(self.path, Path(target)) as draft, State(draft).changing():
             pass
         return Archive(target)
 

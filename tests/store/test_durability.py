@@ -1,9 +1,11 @@
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -59,7 +61,8 @@ def test_killing_add_while_it_embeds_keeps_the_finished_vectors(own_archive, tmp
         process.kill()
     assert_answers(own_archive.path, {len(CLAIMS) + 900})
     assert own_archive.info().embedded < 1
-    assert own_archive.backup(tmp_path / "republished").info().embedded > 0.1
+    with closing(sqlite3.connect(vectors)) as stored:
+        assert stored.execute("SELECT count(*) FROM vectors").fetchone()[0] > 256
     assert own_archive.add(invented.numbered(900)) == Changes(unchanged=900)
     assert own_archive.info().embedded == 1
 

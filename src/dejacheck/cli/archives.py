@@ -111,7 +111,7 @@ def _preview(job: "Import", problems: console.Problems) -> None:
 
 
 @commands.command()
-def embed(archive: opt.ArchivePath, device: opt.Device = "cpu") -> None:
+def embed(archive: opt.ArchivePath, device: opt.Device = "cpu", ray: opt.Ray = None) -> None:
     """Compute the vectors that an archive lacks. It can be stopped and run again.
 
     \b
@@ -119,8 +119,14 @@ def embed(archive: opt.ArchivePath, device: opt.Device = "cpu") -> None:
       dejacheck add my-archive feed.json --no-embed
       dejacheck embed my-archive
     """
+    opened = _open(archive)
     with console.progress_bars() as progress:
-        _open(archive).embed(device=device, progress=progress)
+        if ray is None:
+            opened.embed(device=device, progress=progress)
+        else:
+            from dejacheck.workflows import on_ray
+
+            on_ray.embed(opened, ray, device, progress)
     console.say("The archive is embedded.")
 
 

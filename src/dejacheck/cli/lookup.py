@@ -99,6 +99,7 @@ def match(
     column: opt.Column = None,
     encoding: opt.Encoding = None,
     transcripts: opt.Transcripts = None,
+    ray: opt.Ray = None,
 ) -> None:
     """Look up a file of posts.
 
@@ -132,7 +133,12 @@ def match(
             yield result
 
     with console.progress_bars() as progress:
-        results = opened.match(found, k, filters=filters, translator=translator)
+        if ray is None:
+            results = opened.match(found, k, filters=filters, translator=translator)
+        else:
+            from dejacheck.workflows import on_ray
+
+            results = on_ray.match(opened, ray, found, k, filters, translator)
         output.write_results(out, watched(results), opened.info().system, problems)
     for text, count in notes.items():
         console.note(text if count == statuses.total() else f"{count:,} post(s): {text}")

@@ -37,6 +37,10 @@ Encoder = Annotated[
 ]
 Adapter = Annotated[bool, typer.Option(help="Use the multilingual encoder's fine-tuning.")]
 Device = Annotated[str, typer.Option(help="cpu, or cuda with the train extra.")]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on this Ray cluster: HOST:PORT, or auto."),
+]
 Column = Annotated[
     list[str] | None, typer.Option(metavar="FIELD=NAME", help="The column that holds a field.")
 ]

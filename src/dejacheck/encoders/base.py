@@ -11,6 +11,8 @@ from typing import ClassVar, Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dejacheck.errors import InputError
+
 Vectors = NDArray[np.float32]
 Role = Literal["query", "document"]
 Backend = Literal["auto", "int8", "torch", "infersent", "use", "tide", "ensemble"]
@@ -59,6 +61,11 @@ class EncoderSpec:
 
 
 def core_count() -> int:
+    """The cores to use: all that this process may run on, unless DEJACHECK_THREADS says."""
+    if wanted := os.environ.get("DEJACHECK_THREADS"):
+        if not wanted.isdecimal() or int(wanted) < 1:
+            raise InputError(f"DEJACHECK_THREADS is {wanted!r}: set it to 1 or more, or unset it")
+        return int(wanted)
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 

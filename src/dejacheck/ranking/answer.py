@@ -1,14 +1,14 @@
 """From a ranking to an answer: links, feedback, probabilities, a status, evidence and groups."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from dejacheck.ranking import engine, explain, scorers
+from dejacheck.ranking.analysis import LINKS
 from dejacheck.ranking.candidates import Scope
-from dejacheck.ranking.dense import vectors_at
-from dejacheck.ranking.indexing import LINKS
+from dejacheck.ranking.dense import Scans, vectors_at
 from dejacheck.ranking.lexical import holders
 from dejacheck.ranking.pair_features import swaps
 from dejacheck.ranking.prepare import Document, Passage, Query
@@ -21,7 +21,7 @@ _FEWEST_WORDS = 3
 
 
 def answer(
-    scope: Scope, query: Query, vectors: engine.QueryVectors, thresholds: Mapping[str, float]
+    scope: Scope, query: Query, scans: Iterator[Scans], thresholds: Mapping[str, float]
 ) -> Result:
     index = scope.index
     calibration = index.system.fitted.get("calibration")
@@ -34,7 +34,7 @@ def answer(
     links = _linked(scope, query)
     certain = dict.fromkeys(links, _CERTAIN_LINK) | {p: 1.0 for p in judged if scope.allowed[p]}
     ranking = engine.rank(
-        index, engine.tables_for(scope, query, vectors, np.array(list(certain), np.intp))
+        index, engine.tables_for(scope, query, scans, np.array(list(certain), np.intp))
     )
     scores = dict(zip(ranking.positions.tolist(), ranking.scores.tolist(), strict=True))
     chances: dict[int, float] = {}

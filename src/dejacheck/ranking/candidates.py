@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dejacheck.encoders.base import Vectors
-from dejacheck.ranking.dense import rough_cosines, vectors_at
+from dejacheck.ranking.dense import Scan, Scans, vectors_at
 from dejacheck.ranking.features import Candidates, Signal
 from dejacheck.ranking.index import Index, Mask
 from dejacheck.ranking.lexical import lexical_scores
@@ -39,6 +38,10 @@ class Scope:
         """Evenly spread positions, enough to give the mean and spread of a retriever's scores."""
         return np.flatnonzero(self.present)[:: max(1, self.size // _SAMPLE)]
 
+    def highest(self, scores: Floats) -> float:
+        at = scores.argmax()  # Far faster than a masked maximum, and nearly always present.
+        return max(0.0, float(scores[at] if self.present[at] else scores[self.present].max()))
+
 
 def best(scores: Floats, among: Mask, count: int, floor: float) -> Positions:
     """The `count` highest scores above `floor`. Of equal scores, the later added come first."""
@@ -52,37 +55,45 @@ def best(scores: Floats, among: Mask, count: int, floor: float) -> Positions:
     return positions[np.argsort(-scores[positions], kind="stable")[:count]]
 
 
-def retrieve(
-    scope: Scope, passage: Passage, vectors: dict[str, Vectors], also: Positions
-) -> Candidates:
-    """`vectors` has the passage's vector for each dense retriever that takes it."""
+def retrieve(scope: Scope, passage: Passage, dense: Scans, also: Positions) -> Candidates:
+    """All that needs no vector comes first, since the encoders are still at work."""
     index, recipe = scope.index, scope.index.system.recipe
-    scores = {name: lexical_scores(index, part, passage) for name, part in recipe.lexical.items()}
-    scores |= {name: rough_cosines(index, name, vector) for name, vector in vectors.items()}
-    deep = max(1, sum(bool(part.top) for part in recipe.retrievers.values()) // 2)
-    lists = []
-    for name, values in scores.items():
-        if top := recipe.retrievers[name].top:
-            top = max(top, scope.depth if deep == 1 or scope.depth > 10 else 0)
-            top = max(1, top // _PART_SHARE) if passage.is_part else top
-            lists += _lists(scope, passage, name, values, top)
-    if waiting := [name for name in vectors if len(index.pending(name))]:
+    scores = {
+        name: values
+        for name, part in recipe.lexical.items()
+        if (values := lexical_scores(index, part, passage)) is not None
+    }
+    lists = [found for name in scores for found in _lists(scope, passage, name, scores[name])]
+    waiting = [name for name in dense if len(index.pending(name))]
+    if dense and lists and not waiting and recipe.scorer.calibrate:
+        for document in index.documents(scope.connection, np.concatenate(lists).tolist()):
+            document.analyse()
+    scans = {name: wait() for name, wait in dense.items()}
+    lists += [
+        found for n, scan in scans.items() for found in _lists(scope, passage, n, scan.cosines)
+    ]
+    if waiting:
         lists = _on_demand(scope, waiting, lists, max(scope.depth, _EMBEDDED_ON_DEMAND), passage)
     everything = recipe.candidates == "all" and not waiting
     positions = (
         np.flatnonzero(scope.allowed) if everything else np.unique(np.concatenate([also, *lists]))
     )
     signals = {
-        name: _dense_signal(scope, name, scores[name], vectors[name], positions, everything)
-        if name in vectors
+        name: _dense_signal(scope, name, scans[name], positions, everything)
+        if name in scans
         else _signal(scope, name, scores.get(name), positions)
         for name in recipe.retrievers
     }
     return Candidates(index, scope.connection, passage, positions, signals, scope.size)
 
 
-def _lists(scope: Scope, passage: Passage, name: str, scores: Floats, top: int) -> list[Positions]:
-    index = scope.index
+def _lists(scope: Scope, passage: Passage, name: str, scores: Floats) -> list[Positions]:
+    index, retrievers = scope.index, scope.index.system.recipe.retrievers
+    if not (top := retrievers[name].top):
+        return []
+    if scope.depth > 10 or sum(bool(part.top) for part in retrievers.values()) < 4:
+        top = max(top, scope.depth)
+    top = max(1, top // _PART_SHARE) if passage.is_part else top
     # Matches in another script rank low, so an archive that is mostly in others gets a long list.
     is_foreign = 2 * index.script_sizes.get(passage.script, 0) < index.size
     across = top * _ACROSS if is_foreign else max(1, top // _ACROSS)
@@ -104,24 +115,26 @@ def _on_demand(
     scope: Scope, waiting: list[str], lists: list[Positions], count: int, passage: Passage
 ) -> list[Positions]:
     """Keep only as many candidates without a vector as a search can wait for."""
-    pending = np.unique(np.concatenate([scope.index.pending(name) for name in waiting]))
-    pending = pending[scope.allowed[pending]]
-    if len(pending) <= 2 * count or not scope.index.system.recipe.lexical:
-        return [*lists, pending]
+    pending = np.zeros_like(scope.allowed)
+    for name in waiting:
+        pending[scope.index.pending(name)] = True
+    pending &= scope.allowed
+    if np.count_nonzero(pending) <= 2 * count or not scope.index.system.recipe.lexical:
+        return [*lists, np.flatnonzero(pending)]
     votes: dict[int, float] = {}
     for found in lists:
-        for rank in np.flatnonzero(np.isin(found, pending)).tolist():
+        for rank in np.flatnonzero(pending[found]).tolist():
             votes[found[rank]] = votes.get(found[rank], 0) + 1 / (rank + 3)
     chosen = sorted(votes, key=votes.__getitem__, reverse=True)
     chosen = chosen[: count // _PART_SHARE if passage.is_part else count]
-    return [*(found[~np.isin(found, pending)] for found in lists), np.array(chosen, np.intp)]
+    return [*(found[~pending[found]] for found in lists), np.array(chosen, np.intp)]
 
 
 def _signal(scope: Scope, name: str, scores: Floats | None, positions: Positions) -> Signal:
     if scores is None:
         return Signal(np.zeros(len(positions)), np.zeros(len(positions), bool), 0, 0, 0, 1)
     sample = scores[scope.sample]
-    highest = float(scores.max(where=scope.present, initial=0))
+    highest = scope.highest(scores)
     field = scope.index.system.recipe.lexical[name].index
     covered = scope.index.column(f"{field}/lengths")[positions] > 0
     return Signal(
@@ -130,9 +143,9 @@ def _signal(scope: Scope, name: str, scores: Floats | None, positions: Positions
 
 
 def _dense_signal(
-    scope: Scope, name: str, scores: Floats, query: Vectors, positions: Positions, everything: bool
+    scope: Scope, name: str, scan: Scan, positions: Positions, everything: bool
 ) -> Signal:
-    index = scope.index
+    index, query, scores = scope.index, scan.vector, scan.cosines
 
     def exact(at: Positions) -> dict[int, float]:
         found = vectors_at(index, scope.connection, name, at)
@@ -152,7 +165,7 @@ def _dense_signal(
     covered = index.column(f"key/{name}")[positions] != 0
     if not len(sample):
         return Signal(scores[positions], covered, 0, 0, 0, 1)
-    highest = float(scores.max(where=scope.present, initial=0))
+    highest = scope.highest(scores)
     return Signal(
         scores[positions], covered, highest, float(sample.mean()), float(sample.std()), len(sample)
     )

@@ -1,5 +1,8 @@
 """The retriever by cosine: an int8 pass over every vector, then exact scores for the best."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
 import numpy as np
 import simsimd
 
@@ -13,17 +16,30 @@ from dejacheck.store.vectors import VectorStore
 _BORROWED_LIMIT = 50_000
 
 
-def rough_cosines(index: Index, retriever: str, query: Vectors) -> Floats:
-    """Within about 0.001 of the cosine, and 0 where there is no vector."""
-    rounded, scale = quantise(query)
-    scores = np.zeros(len(index.rows), np.float32)
+@dataclass(frozen=True)
+class Scan:
+    """A passage's vector and its cosines: each within about 0.001, or 0 for want of a vector."""
+
+    vector: Vectors
+    cosines: Floats
+
+
+Scans = Mapping[str, Callable[[], Scan]]
+"""For each dense retriever that takes a passage, a call that waits for its scan."""
+
+
+def scan(index: Index, retriever: str, queries: Vectors) -> list[Scan]:
+    """Queries share one pass over memory. The sums are integers, so none affects another."""
+    rounded, scales = quantise(queries)
+    cosines = np.zeros((len(queries), len(index.rows)), np.float32)
     for file, start, end in zip(
         index.dense[retriever], index.offsets, index.offsets[1:], strict=False
     ):
         if file:
-            dots = np.asarray(simsimd.cdist(rounded[None], file["rounded"], metric="dot"))[0]
-            np.multiply(dots, file["scales"] * scale, out=scores[start:end], casting="same_kind")
-    return scores
+            dots = simsimd.cdist(file["rounded"], rounded, metric="dot", out_dtype="float32")
+            np.multiply(np.asarray(dots).T, file["scales"], out=cosines[:, start:end])
+    cosines *= scales[:, None]
+    return list(map(Scan, queries, cosines))
 
 
 def vectors_at(

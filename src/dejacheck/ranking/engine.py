@@ -1,14 +1,13 @@
 """One post's way through a system: prepare, retrieve, compute features, score."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dejacheck.encoders.base import Vectors, core_count
 from dejacheck.ranking import scorers
 from dejacheck.ranking.candidates import Scope, retrieve
+from dejacheck.ranking.dense import Scans
 from dejacheck.ranking.features import Candidates
 from dejacheck.ranking.index import Index
 from dejacheck.ranking.prepare import Query, prepare_post
@@ -18,10 +17,7 @@ from dejacheck.store.postings import Floats, Positions
 from dejacheck.text.lexicon import stop_words
 from dejacheck.text.tokens import fold, stem
 
-QueryVectors = list[dict[str, Vectors]]
-"""For each passage, its vector by dense retriever."""
 NO_POSITIONS: Positions = np.zeros(0, np.intp)
-_HELPERS = ThreadPoolExecutor(core_count(), thread_name_prefix="second-encoder")
 
 
 @dataclass(frozen=True)
@@ -53,38 +49,16 @@ def prepare(index: Index, post: Post, preparation: Preparation | None = None) ->
     return prepare_post(post, preparation or index.system.recipe.prepare, costs)
 
 
-def encode(index: Index, queries: Sequence[Query]) -> list[QueryVectors]:
-    """All passages of all posts go to all encoders at once, which keeps every core busy."""
-    found: list[QueryVectors] = [[{} for _ in query.passages] for query in queries]
-
-    def fill(name: str) -> None:
-        dense = index.system.recipe.dense[name]
-        slots: dict[str, list[dict[str, Vectors]]] = {}
-        for query, vectors in zip(queries, found, strict=True):
-            for passage, slot in zip(query.passages, vectors, strict=True):
-                if text := passage.for_encoder(dense):
-                    slots.setdefault(text, []).append(slot)
-        encoded = index.system.encoder(name).encode(list(slots), "query") if slots else ()
-        for vector, same_text in zip(encoded, slots.values(), strict=True):
-            for slot in same_text:
-                slot[name] = vector
-
-    names = list(index.system.recipe.dense)
-    others = [_HELPERS.submit(fill, name) for name in names[1:]]
-    for name in names[:1]:
-        fill(name)
-    for other in others:
-        other.result()
-    return found
-
-
 def tables_for(
-    scope: Scope, query: Query, vectors: QueryVectors, also: Positions = NO_POSITIONS
+    scope: Scope, query: Query, scans: Iterator[Scans], also: Positions = NO_POSITIONS
 ) -> list[Candidates]:
-    if not scope.size:
-        return []
-    passages = zip(query.passages, vectors, strict=True)
-    tables = (retrieve(scope, p, v, NO_POSITIONS if p.is_part else also) for p, v in passages)
+    """Takes one item of `scans` for each of the query's passages."""
+    passages = zip(query.passages, scans, strict=False)
+    tables = (
+        retrieve(scope, passage, dense, NO_POSITIONS if passage.is_part else also)
+        for passage, dense in passages
+        if scope.size
+    )
     return [table for table in tables if len(table.positions)]
 
 

@@ -1,7 +1,9 @@
 """Writing the index: lexical segments with their records, and dense files as vectors arrive."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -12,34 +14,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dejacheck.encoders.base import Vectors
-from dejacheck.ranking.prepare import Document
-from dejacheck.ranking.recipe import Lexical, Recipe
+from dejacheck.ranking.analysis import Analysed, analyse_all
 from dejacheck.ranking.system import System
-from dejacheck.ranking.terms import terms_of
-from dejacheck.records import FactCheck, Progress
+from dejacheck.records import Progress
 from dejacheck.store import fact_checks, segments
 from dejacheck.store.arrays import Arrays, map_arrays, write_arrays
 from dejacheck.store.database import Connection, set_setting
 from dejacheck.store.postings import SEGMENT_LIMIT, Postings, PostingsBuilder, Terms
 from dejacheck.store.segments import SegmentEntry
-from dejacheck.store.vectors import VectorStore, text_key
-from dejacheck.text.links import host_of
+from dejacheck.store.vectors import VectorStore
 
 LAYOUT = 1
 """Raised whenever terms or files change, so that older indexes are written again."""
-LINKS = Lexical(kind="count", terms="links", fields=("claim",))
 _CHUNK = 1024
-
-
-def token_index(retriever: Lexical) -> Lexical:
-    return retriever.model_copy(update={"terms": "tokens"})
-
-
-def lexical_indexes(recipe: Recipe) -> dict[str, Lexical]:
-    parts = list(recipe.lexical.values())
-    parts += [token_index(part) for part in parts if part.kind == "token_ratio"]
-    parts += [LINKS] if recipe.prepare.style == "default" else []
-    return {part.index: part for part in parts}
 
 
 def mark_changed(connection: Connection) -> None:
@@ -54,56 +41,34 @@ def refresh(
     after = kept[-1].last_row if kept else 0
     segments.drop_after(connection, after)
     total, done = fact_checks.count(connection, after), 0
-    records = fact_checks.scan(connection, after)
-    while done < total:
-        builder = _SegmentBuilder(system.recipe)
-        for chunk in _chunks(islice(records, SEGMENT_LIMIT)):
-            builder.add(chunk)
-            done += len(chunk)
-            progress("indexing", done, total)
-        entry = with_vectors(builder.write(folder, kept), folder, system)
-        segments.put(connection, entry)
-        kept.append(entry)
+    chunks = fact_checks.scan_json(connection, after, _CHUNK)
+    with closing(analyse_all(system.recipe, chunks, total)) as analysed:
+        while done < total:
+            builder = _SegmentBuilder()
+            for part in islice(analysed, SEGMENT_LIMIT // _CHUNK):
+                builder.add(part)
+                done += part.size
+                progress("indexing", done, total)
+            entry = with_vectors(builder.write(folder, kept), folder, system)
+            segments.put(connection, entry)
+            kept.append(entry)
     mark_changed(connection)
 
 
-def _chunks(records: Iterator[tuple[int, FactCheck]]) -> Iterator[list[tuple[int, FactCheck]]]:
-    while chunk := list(islice(records, _CHUNK)):
-        yield chunk
-
-
 class _SegmentBuilder:
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._indexes = recipe, lexical_indexes(recipe)
-        self._postings = {name: PostingsBuilder() for name in self._indexes}
-        self._numbers: dict[str, list[int]] = {}
-        self._labels: dict[str, dict[str, int]] = {}
+    def __init__(self) -> None:
+        self._postings: dict[str, PostingsBuilder] = defaultdict(PostingsBuilder)
+        self._numbers: dict[str, list[int]] = defaultdict(list)
+        self._labels: dict[str, dict[str, int]] = defaultdict(dict)
 
-    def add(self, chunk: Sequence[tuple[int, FactCheck]]) -> None:
-        documents = [Document(record, self._recipe.prepare) for _, record in chunk]
-        languages = [document.language for document in documents]
-        for name, index in self._indexes.items():
-            texts = [
-                "\n".join(d.links) if index is LINKS else d.text(index.fields) for d in documents
-            ]
-            found = terms_of(index.terms, texts, languages, self._recipe.entities)
-            self._postings[name].add(*found, len(documents))
-        for (row, record), document in zip(chunk, documents, strict=True):
-            numbers = {"row": row, "date": record.date.toordinal() if record.date else 0}
-            for name, dense in self._recipe.dense.items():
-                numbers[f"key/{name}"] = text_key(document.for_encoder(dense))
-            labels = {
-                "language": document.own_language,
-                "script": document.script,
-                "publisher": record.publisher,
-                "site": host_of(record.url),
-                "rating": record.rating,
-            }
-            for name, label in labels.items():
-                codes = self._labels.setdefault(name, {})
-                numbers[name] = codes.setdefault(label, len(codes))
-            for name, number in numbers.items():
-                self._numbers.setdefault(name, []).append(number)
+    def add(self, part: Analysed) -> None:
+        for name, counted in part.terms.items():
+            self._postings[name].add(counted)
+        for name, numbers in part.numbers.items():
+            self._numbers[name] += numbers
+        for name, labels in part.labels.items():
+            codes = self._labels[name]
+            self._numbers[name] += [codes.setdefault(label, len(codes)) for label in labels]
 
     def write(self, folder: Path, earlier: list[SegmentEntry]) -> SegmentEntry:
         arrays: Arrays = {

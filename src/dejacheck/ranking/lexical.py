@@ -2,57 +2,63 @@
 
 import numpy as np
 
+from dejacheck.ranking.analysis import token_index
 from dejacheck.ranking.index import Index
-from dejacheck.ranking.indexing import token_index
 from dejacheck.ranking.prepare import Passage
 from dejacheck.ranking.recipe import Lexical
 from dejacheck.ranking.terms import terms_of
-from dejacheck.store.postings import Floats, Positions, Postings, Terms, idf
+from dejacheck.store.postings import Floats, Positions, Terms, idf
 
 K1, B = 1.2, 0.75
 # A term in this many fact-checks, and in this share of them, costs much and tells little.
 _COMMON_COUNT, _COMMON_SHARE = 5_000, {"stems": 0.12, "characters": 0.03, "sounds": 0.03}
 
 
-def lexical_scores(index: Index, retriever: Lexical, passage: Passage) -> Floats:
-    if retriever.terms == "sounds" and index.in_script(passage.script).all():
-        return np.zeros(len(index.rows), np.float32)
-    terms, own = _query_terms(index, retriever, passage)
+Spans = list[tuple[Positions, Positions]]
+"""For each segment, where the postings of each term start and end."""
+
+
+def lexical_scores(index: Index, retriever: Lexical, passage: Passage) -> Floats | None:
+    """None where every score would be 0."""
     parts = index.postings(retriever.index)
+    if not any(len(part.terms) for part in parts):
+        return None
+    if retriever.terms == "sounds" and index.in_script(passage.script).all():
+        return None
+    terms, own = _query_terms(index, retriever, passage)
     spans = [part.spans(terms) for part in parts]
-    found = sum(ends - starts for starts, ends in spans)
+    found = np.sum([ends - starts for starts, ends in spans], axis=0)
     size = len(index.rows)
-    weights, used = idf(np.asarray(found), size), np.asarray(found) > 0
+    weights, used = idf(found, size).astype(np.float32), found > 0
     if retriever.kind == "all" and not used[own].all():
-        return np.zeros(size, np.float32)
+        return None
     if retriever.kind in {"bm25", "cosine", "all"}:
         used &= found <= max(_COMMON_COUNT, _COMMON_SHARE.get(retriever.terms, 1) * size)
     spans = [(starts[used], ends[used]) for starts, ends in spans]
     if retriever.kind == "bm25":
-        scores = _bm25(index, retriever, spans, weights[used])
+        scores = _sums(index, retriever.index, spans, weights[used], _dampings(index, retriever))
     elif retriever.kind == "all":
-        needed = np.isin(np.flatnonzero(used), own).astype(float)
-        scores = (_sums(parts, spans, needed) >= max(1, needed.sum())).astype(np.float32)
+        needed = np.isin(np.flatnonzero(used), own).astype(np.float32)
+        sums = _sums(index, retriever.index, spans, needed)
+        scores = (sums >= max(1, needed.sum())).astype(np.float32)
     elif retriever.kind == "cosine":
-        sums = _sums(parts, spans, weights[used] ** 2)
         # A term that no fact-check has weighs as much as one that a single fact-check has.
         length = np.linalg.norm(np.minimum(weights[own], idf(np.ones(1), size)))
-        scores = np.minimum(
-            sums / np.maximum(index.column(f"{retriever.index}/norms") * length, 1e-9), 1
-        )
+        scores = _sums(index, retriever.index, spans, weights[used] ** 2 / max(length, 1e-9))
+        scores *= _inverse_norms(index, retriever)
+        np.minimum(scores, 1, out=scores)
     else:
-        scores = _overlap(
-            index, retriever, passage, _sums(parts, spans, np.ones(used.sum())), len(terms)
-        )
+        shared = _sums(index, retriever.index, spans, np.ones(used.sum()))
+        scores = _overlap(index, retriever, passage, shared, len(terms))
     if retriever.terms == "sounds":
-        scores[index.in_script(passage.script)] = 0
+        scores *= ~index.in_script(passage.script)
     return scores
 
 
 def holders(index: Index, name: str, terms: Terms) -> Positions:
     """The positions that have any of the terms."""
-    parts = index.postings(name)
-    return np.flatnonzero(_sums(parts, [part.spans(terms) for part in parts], np.ones(len(terms))))
+    spans = [part.spans(terms) for part in index.postings(name)]
+    return np.flatnonzero(_sums(index, name, spans, np.ones(len(terms))) > 0)
 
 
 def _query_terms(index: Index, retriever: Lexical, passage: Passage) -> tuple[Terms, Positions]:
@@ -69,45 +75,44 @@ def _query_terms(index: Index, retriever: Lexical, passage: Passage) -> tuple[Te
     return distinct, np.flatnonzero(owners[first] == 0)
 
 
-def _gather(array: np.ndarray, starts: Positions, ends: Positions) -> np.ndarray:
-    slices = [array[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    return np.concatenate(slices or [array[:0]])
-
-
 def _sums(
-    parts: list[Postings], spans: list[tuple[Positions, Positions]], weights: Floats
+    index: Index, name: str, spans: Spans, weights: Floats, dampings: Floats | None = None
 ) -> Floats:
-    """The sparse product of the fact-checks' term sets and the weights."""
-    sums = [
-        np.bincount(
-            _gather(p.documents, *span), np.repeat(weights, span[1] - span[0]), len(p.norms)
-        )
-        for p, span in zip(parts, spans, strict=True)
-    ]
-    return np.concatenate(sums, dtype=np.float32)
+    """The sparse product of the fact-checks' term sets and the weights.
+
+    With `dampings` it is BM25's sum of idf x tf / (tf + damping).
+    """
+    sums, weights = np.zeros(len(index.rows), np.float32), weights.astype(np.float32)
+    for part, (starts, ends), offset in zip(
+        index.postings(name), spans, index.offsets, strict=False
+    ):
+        if not (slices := list(map(slice, starts.tolist(), ends.tolist()))):
+            continue
+        documents = np.concatenate([part.documents[at] for at in slices], dtype=np.intp)
+        values = np.repeat(weights, ends - starts)
+        if dampings is not None:
+            counts = np.concatenate([part.counts[at] for at in slices], dtype=np.float32)
+            values *= counts / (counts + dampings[offset:].take(documents))
+        np.add.at(sums[offset:], documents, values)  # Five times as fast as bincount.
+    return sums
 
 
-def _bm25(
-    index: Index, retriever: Lexical, spans: list[tuple[Positions, Positions]], weights: Floats
-) -> Floats:
-    """The sum of idf x tf / (tf + k1 x (1 - b + b x length / mean length))."""
+def _dampings(index: Index, retriever: Lexical) -> Floats:
+    """k1 x (1 - b + b x length / mean length)."""
 
-    def damping() -> Floats:
+    def compute() -> Floats:
         lengths = index.column(f"{retriever.index}/lengths")
         mean = lengths.sum() / max(1, np.count_nonzero(lengths))
         return np.asarray(K1 * (1 - B + B * lengths / max(mean, 1)), np.float32)
 
-    dampings = index.cached(("damping", retriever.index), damping)
-    sums = []
-    for part, span, offset in zip(
-        index.postings(retriever.index), spans, index.offsets, strict=False
-    ):
-        documents = _gather(part.documents, *span).astype(np.intp)
-        counts = _gather(part.counts, *span).astype(np.float32)
-        saturated = counts / (counts + dampings[offset:][documents])
-        values = np.repeat(weights, span[1] - span[0]) * saturated
-        sums.append(np.bincount(documents, values, len(part.norms)))
-    return np.concatenate(sums, dtype=np.float32)
+    return np.asarray(index.cached(("damping", retriever.index), compute))
+
+
+def _inverse_norms(index: Index, retriever: Lexical) -> Floats:
+    def compute() -> Floats:
+        return np.asarray(1 / np.maximum(index.column(f"{retriever.index}/norms"), 1e-9))
+
+    return np.asarray(index.cached(("inverse norms", retriever.index), compute))
 
 
 def _overlap(

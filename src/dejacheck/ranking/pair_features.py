@@ -52,7 +52,7 @@ def _post_covered(found: Candidates) -> ArrayLike:
 
 def _phrases(passage: Passage, document: Document) -> float:
     """Pairs of adjacent words that both have."""
-    return math.log1p(len(passage.wording.bigrams & document.overview.bigrams))
+    return math.log1p(passage.wording.shared_bigrams(document.overview))
 
 
 def _numbers_shared(passage: Passage, document: Document) -> float:
@@ -91,7 +91,7 @@ def _sounds_shared(passage: Passage, document: Document) -> float:
 
 def swaps(passage: Passage, document: Document) -> list[tuple[str, str]]:
     post = passage.wording
-    if len(post.bigrams & document.claim.bigrams) < 1:
+    if not post.shared_bigrams(document.claim):
         return []
     return substitutions(post, document.claim, document.overview.stem_set)
 

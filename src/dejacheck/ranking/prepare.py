@@ -72,6 +72,10 @@ class Document:
     def overview(self) -> Wording:
         return Wording(self.text(_OVERVIEW), self.language)
 
+    def analyse(self) -> None:
+        """Work out now what the features of a pair will ask for."""
+        _ = self.claim.names, self.overview.stem_set
+
     @cached_property
     def links(self) -> frozenset[str]:
         return frozenset(

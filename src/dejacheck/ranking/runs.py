@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from dejacheck.ranking import engine
+from dejacheck.ranking.ahead import scans_ahead
 from dejacheck.ranking.candidates import Scope
 from dejacheck.ranking.scorers import check_fitted
 from dejacheck.ranking.state import State
@@ -28,12 +29,10 @@ def run_of(
         scope = Scope(index, connection, present, present, DEPTH)
         for start in range(0, len(posts), _BATCH):
             queries = [engine.prepare(index, post) for post in posts[start : start + _BATCH]]
-            for query, vectors in zip(queries, engine.encode(index, queries), strict=True):
-                best = engine.rank(index, engine.tables_for(scope, query, vectors)).positions[
-                    :DEPTH
-                ]
-                run[query.post.id] = [
-                    d.record.id for d in index.documents(connection, best.tolist())
-                ]
+            scans = scans_ahead(index, queries)
+            for query in queries:
+                ranking = engine.rank(index, engine.tables_for(scope, query, scans))
+                best = index.documents(connection, ranking.positions[:DEPTH].tolist())
+                run[query.post.id] = [document.record.id for document in best]
             progress("matching", start + len(queries), len(posts))
     return run

@@ -21,7 +21,8 @@ from dejacheck.store.arrays import DamagedIndexError
 from dejacheck.store.database import Connection, Database, get_setting, set_setting, writing
 from dejacheck.store.vectors import VectorStore
 
-_PUBLISH_SECONDS = 60
+# New vectors reach searches each minute, unless that would take over a fiftieth of the time.
+_PUBLISH_SECONDS, _PUBLISH_SHARE = 60, 0.02
 
 
 def system_settings(system: System) -> dict[str, str]:
@@ -167,14 +168,15 @@ class State:
                     ]
                     yield embedding.missing(self.vectors, system, name, given)
 
-        total, done, published = sum(map(len, positions.values())), 0, time.monotonic()
+        total, done = sum(map(len, positions.values())), 0
+        due = time.monotonic() + _PUBLISH_SECONDS
         for batch, vectors in run(system, batches()):
             embedding.keep(self.vectors, system, batch, vectors)
             done += batch.records
             progress("embedding", done, total)
-            if time.monotonic() - published > _PUBLISH_SECONDS:
+            if (start := time.monotonic()) > due:
                 self._publish()
-                published = time.monotonic()
+                due = start + max(_PUBLISH_SECONDS, (time.monotonic() - start) / _PUBLISH_SHARE)
 
     def _publish(self) -> None:
         """Let searches use the vectors that are stored so far."""

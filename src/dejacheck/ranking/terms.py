@@ -10,7 +10,7 @@ import numpy as np
 from dejacheck.ranking.recipe import Entities, Recipe, TermKind
 from dejacheck.store.postings import Positions, Terms
 from dejacheck.text.sounds import sound
-from dejacheck.text.tokens import fold, stem, words
+from dejacheck.text.tokens import fold, stems, words
 
 _GRAM = 4
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -49,11 +49,11 @@ def terms_of(
     return np.fromiter(chain.from_iterable(lists), np.uint32, len(owners)), owners
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _stem_hasher(language: str) -> Callable[[str], tuple[int, ...]]:
-    @lru_cache(maxsize=1 << 17)
+    @lru_cache(maxsize=1 << 16)
     def hashes(chunk: str) -> tuple[int, ...]:
-        return tuple(crc32(stem(word, language).encode()) for word in words(chunk))
+        return tuple([crc32(stem.encode()) for stem in stems(chunk, language)])
 
     return hashes
 

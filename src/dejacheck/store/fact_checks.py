@@ -25,7 +25,7 @@ def _dump(record: FactCheck) -> str:
     return text
 
 
-def _load(data: str) -> FactCheck:
+def load(data: str) -> FactCheck:
     return FactCheck.from_dict(json.loads(data))
 
 
@@ -48,7 +48,7 @@ def stage(connection: Connection, records: Iterable[tuple[str, FactCheck]], over
         if not connection.execute(insert, row).rowcount:
             earlier = connection.execute("SELECT data FROM incoming WHERE id = ?", (record.id,))
             if not overwrite:
-                _check_same(_load(earlier.fetchone()[0]), record)
+                _check_same(load(earlier.fetchone()[0]), record)
             connection.execute("UPDATE incoming SET source = ?, data = ? WHERE id = ?", row)
     connection.execute("COMMIT")
     return int(connection.execute("SELECT count(*) FROM incoming").fetchone()[0])
@@ -84,7 +84,7 @@ def _merge(connection: Connection, id: str, source: str, data: str, overwrite: b
             connection.execute(update, (source, edits, id))
         return "unchanged" if edited == data else "kept"
     if not overwrite:
-        _check_same(_load(old_data), _load(edited))
+        _check_same(load(old_data), load(edited))
     _delete(connection, id)
     _insert(connection, id, source, edits, edited)
     return "updated"
@@ -137,7 +137,7 @@ def edit(connection: Connection, id: str, changes: Mapping[str, Any]) -> FactChe
     if stored is None:
         raise _unknown(id)
     source, edits, data = stored
-    old = _load(data)
+    old = load(data)
     record = replace(old, **changes)
     changed = {key: value for key, value in record.to_dict().items() if value != old.to_dict()[key]}
     if changed:
@@ -150,7 +150,7 @@ def edit(connection: Connection, id: str, changes: Mapping[str, Any]) -> FactChe
 
 def get(connection: Connection, id: str) -> FactCheck | None:
     found = connection.execute("SELECT data FROM fact_checks WHERE id = ?", (id,)).fetchone()
-    return _load(found[0]) if found else None
+    return load(found[0]) if found else None
 
 
 def row_of(connection: Connection, id: str) -> int | None:
@@ -167,9 +167,16 @@ def count(connection: Connection, after_row: int = 0) -> int:
 
 def by_row(connection: Connection, rows: Sequence[int]) -> dict[int, FactCheck]:
     select = "SELECT row, data FROM fact_checks WHERE row IN (SELECT value FROM json_each(?))"
-    return {row: _load(data) for row, data in connection.execute(select, (json.dumps(rows),))}
+    return {row: load(data) for row, data in connection.execute(select, (json.dumps(rows),))}
 
 
-def scan(connection: Connection, after_row: int = 0) -> Iterator[tuple[int, FactCheck]]:
+def scan(connection: Connection) -> Iterator[tuple[int, FactCheck]]:
+    select = "SELECT row, data FROM fact_checks ORDER BY row"
+    return ((row, load(data)) for row, data in connection.execute(select))
+
+
+def scan_json(connection: Connection, after_row: int, size: int) -> Iterator[list[tuple[int, str]]]:
+    """Rows with their records as they are stored, `size` at a time."""
     select = "SELECT row, data FROM fact_checks WHERE row > ? ORDER BY row"
-    return ((row, _load(data)) for row, data in connection.execute(select, (after_row,)))
+    cursor = connection.execute(select, (after_row,))
+    return iter(lambda: cursor.fetchmany(size), [])

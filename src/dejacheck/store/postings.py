@@ -56,19 +56,28 @@ class Postings:
         )
 
 
+Counted = tuple[NDArray[np.uint64], Positions]
+"""Postings, each packed as term, document and count, and the documents' lengths."""
+
+
+def count_terms(terms: Terms, owners: Positions, size: int) -> Counted:
+    """For `size` documents, given each occurrence of a term and its document among them."""
+    keys = terms.astype(np.uint64) << 32 | owners.astype(np.uint64) << 16
+    keys, counts = np.unique(keys, return_counts=True)
+    return keys | np.minimum(counts, 255).astype(np.uint64), np.bincount(owners, minlength=size)
+
+
 class PostingsBuilder:
     def __init__(self) -> None:
         self._chunks: list[NDArray[np.uint64]] = []
         self._lengths: list[Positions] = []
         self._size = 0
 
-    def add(self, terms: Terms, owners: Positions, size: int) -> None:
-        """Add `size` documents, given each occurrence of a term and its document among them."""
-        keys = terms.astype(np.uint64) << 32 | (owners + self._size).astype(np.uint64) << 16
-        keys, counts = np.unique(keys, return_counts=True)
-        self._chunks.append(keys | np.minimum(counts, 255).astype(np.uint64))
-        self._lengths.append(np.bincount(owners, minlength=size))
-        self._size += size
+    def add(self, counted: Counted) -> None:
+        keys, lengths = counted
+        self._chunks.append(keys + np.uint64(self._size << 16))
+        self._lengths.append(lengths)
+        self._size += len(lengths)
 
     def build(self, elsewhere: Callable[[Terms], NDArray[Any]], size_elsewhere: int) -> Postings:
         """`elsewhere` counts each term's documents in the archive's earlier segments."""

@@ -63,9 +63,13 @@ def drop_after(connection: Connection, row: int) -> None:
     connection.execute("DELETE FROM stale WHERE row > ?", (row,))
 
 
+def files(connection: Connection) -> set[str]:
+    return {name for entry in entries(connection) for name in (entry.file, *entry.dense.values())}
+
+
 def sweep(connection: Connection, folder: Path) -> None:
     """Delete the files that no committed segment uses. The caller holds the write lock."""
-    used = {name for entry in entries(connection) for name in (entry.file, *entry.dense.values())}
+    used = files(connection)
     for path in (folder / FOLDER).glob("*"):
         if path.name not in used:
             with suppress(OSError):  # Windows keeps a file that a reader has mapped.

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from dejacheck.text.lexicon import negations, stop_words
 from dejacheck.text.sounds import sound
-from dejacheck.text.tokens import fold, stem, words
+from dejacheck.text.tokens import fold, stemmer_for, words
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 # The last line of an embedded tweet: "— Name (@handle) March 5, 2020".
@@ -47,7 +47,7 @@ class Wording:
 
     @cached_property
     def stems(self) -> list[str]:
-        return [stem(word, self.language) for word in self.words]
+        return list(map(stemmer_for(self.language), self.words))
 
     @cached_property
     def stem_set(self) -> frozenset[str]:
@@ -58,8 +58,10 @@ class Wording:
         """Each stem that is not a stop word's, with its first spelling."""
         stops = stop_words(self.language)
         found: dict[str, str] = {}
-        for word, its_stem in zip(self.words, self.stems, strict=True):
-            if fold(word) not in stops:
+        for word, folded, its_stem in zip(
+            self.words, map(fold, self.words), self.stems, strict=True
+        ):
+            if folded not in stops:
                 found.setdefault(its_stem, word)
         return found
 
@@ -67,10 +69,13 @@ class Wording:
     def bigrams(self) -> frozenset[tuple[str, str]]:
         return frozenset(pairwise(self.stems))
 
+    def shared_bigrams(self, other: "Wording") -> int:
+        return len(self.bigrams.intersection(pairwise(other.stems)))
+
     @cached_property
     def names(self) -> dict[str, str]:
         """Capitalised words. In a headline or a shout, capitals say nothing, so there are none."""
-        capitalised = sum(word[0].isupper() for word in self.words)
+        capitalised = len([word for word in self.words if word[0].isupper()])
         if len(self.words) > 4 and capitalised > 0.75 * len(self.words):
             return {}
         return {key: word for key, word in self.content.items() if word[0].isupper()}

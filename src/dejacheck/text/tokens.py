@@ -3,7 +3,9 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import chain
 
 import Stemmer
 from icu4py.breakers import WordBreaker
@@ -22,7 +24,7 @@ def breaks(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """The words of a cleaned text, in their own letter case."""
-    return [word for chunk in text.split() for word in _chunk_words(chunk)]
+    return list(chain.from_iterable(map(_chunk_words, text.split())))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -47,23 +49,25 @@ def strip_accents(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
-@lru_cache(maxsize=1 << 18)
+@cache
+def stemmer_for(language: str) -> Callable[[str], str]:
+    """Gives a word's folded stem; just the folded word in a language with no Snowball stemmer."""
+    try:
+        stemmer = Stemmer.Stemmer({"ms": "id"}.get(language, language), 0)
+    except KeyError:
+        return fold
+
+    @lru_cache(maxsize=1 << 16)
+    def stem(word: str) -> str:
+        with _STEMMER_LOCK:
+            return str(stemmer.stemWord(fold(word)))
+
+    return stem
+
+
 def stem(word: str, language: str) -> str:
-    """The folded stem of a word; just the folded word in a language with no Snowball stemmer."""
-    stemmer = _stemmer(language)
-    if stemmer is None:
-        return fold(word)
-    with _STEMMER_LOCK:
-        return str(stemmer.stemWord(fold(word)))
+    return stemmer_for(language)(word)
 
 
 def stems(text: str, language: str) -> list[str]:
-    return [stem(word, language) for word in words(text)]
-
-
-@cache
-def _stemmer(language: str) -> Stemmer.Stemmer | None:
-    try:
-        return Stemmer.Stemmer({"ms": "id"}.get(language, language), 0)
-    except KeyError:
-        return None
+    return list(map(stemmer_for(language), words(text)))

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from dejacheck.ranking import engine
+from dejacheck.ranking import ahead, engine
 from dejacheck.ranking.candidates import Scope
 from dejacheck.ranking.features import factors
 from dejacheck.ranking.prepare import Query
@@ -17,7 +17,7 @@ from dejacheck.records import Post, Progress, no_progress
 from dejacheck.store import fact_checks
 from dejacheck.store.postings import Floats, Positions
 
-Encoded = tuple[Query, engine.QueryVectors]
+Encoded = tuple[Query, ahead.QueryVectors]
 _BATCH = 64
 
 
@@ -72,7 +72,7 @@ def encode_posts(
             queries = [
                 engine.prepare(index, post, preparation) for post in posts[start : start + _BATCH]
             ]
-            encoded += zip(queries, engine.encode(index, queries), strict=True)
+            encoded += zip(queries, ahead.encode(index, queries), strict=True)
             progress("encoding posts", len(encoded), len(posts))
     return encoded
 
@@ -89,7 +89,7 @@ def collect(
     with state.reading() as (connection, index):
         scope = Scope(index, connection, index.live, index.live)
         for (query, vectors), answers in labelled:
-            tables = engine.tables_for(scope, query, vectors)
+            tables = engine.tables_for(scope, query, ahead.scans_of(index, vectors))
             rows = [row for id in answers if (row := fact_checks.row_of(connection, id))]
             positions = np.concatenate(
                 [engine.NO_POSITIONS, *(table.positions for table in tables)]

@@ -1,0 +1,95 @@
+"""From stored records to what the index keeps of them, on several cores when there are many."""
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from dejacheck.encoders.base import core_count
+from dejacheck.errors import SetupError
+from dejacheck.ranking.prepare import Document
+from dejacheck.ranking.recipe import Lexical, Recipe
+from dejacheck.ranking.terms import terms_of
+from dejacheck.store import fact_checks
+from dejacheck.store.postings import Counted, count_terms
+from dejacheck.store.vectors import text_key
+from dejacheck.text.links import host_of
+
+LINKS = Lexical(kind="count", terms="links", fields=("claim",))
+Chunk = list[tuple[int, str]]
+"""Rows, each with its record's JSON."""
+
+# Starting the workers takes a second, and each holds about 200 MB.
+_WORTH_WORKERS, _MOST_WORKERS = 6_000, 4
+_IDLE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Analysed:
+    size: int
+    terms: dict[str, Counted]
+    numbers: dict[str, list[int]]
+    labels: dict[str, list[str]]
+
+
+def token_index(retriever: Lexical) -> Lexical:
+    return retriever.model_copy(update={"terms": "tokens"})
+
+
+def lexical_indexes(recipe: Recipe) -> dict[str, Lexical]:
+    parts = list(recipe.lexical.values())
+    parts += [token_index(part) for part in parts if part.kind == "token_ratio"]
+    parts += [LINKS] if recipe.prepare.style == "default" else []
+    return {part.index: part for part in parts}
+
+
+def analyse(recipe: Recipe, chunk: Chunk) -> Analysed:
+    records = [fact_checks.load(data) for _, data in chunk]
+    documents = [Document(record, recipe.prepare) for record in records]
+    languages = [document.language for document in documents]
+    terms = {}
+    for name, index in lexical_indexes(recipe).items():
+        texts = ["\n".join(d.links) if index is LINKS else d.text(index.fields) for d in documents]
+        found = terms_of(index.terms, texts, languages, recipe.entities)
+        terms[name] = count_terms(*found, len(documents))
+    numbers = {
+        "row": [row for row, _ in chunk],
+        "date": [record.date.toordinal() if record.date else 0 for record in records],
+    }
+    for name, dense in recipe.dense.items():
+        numbers[f"key/{name}"] = [text_key(document.for_encoder(dense)) for document in documents]
+    labels = {
+        "language": [document.own_language for document in documents],
+        "script": [document.script for document in documents],
+        "publisher": [record.publisher for record in records],
+        "site": [host_of(record.url) for record in records],
+        "rating": [record.rating for record in records],
+    }
+    return Analysed(len(chunk), terms, numbers, labels)
+
+
+def analyse_all(
+    recipe: Recipe, chunks: Iterable[Chunk], total: int
+) -> Generator[Analysed, None, None]:
+    """In order. The papers' terms stay in this process, since their tools are large."""
+    workers = min(core_count(), _MOST_WORKERS)
+    if workers == 1 or total < _WORTH_WORKERS or recipe.prepare.style != "default":
+        yield from (analyse(recipe, chunk) for chunk in chunks)
+        return
+    # Unlike multiprocessing, loky does not run the caller's script again in each worker.
+    import loky
+
+    waiting: deque[Future[Analysed]] = deque()
+    # With the time-out, workers also end when this process is killed.
+    with loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS) as pool:
+        try:
+            for chunk in chunks:
+                waiting.append(pool.submit(analyse, recipe, chunk))
+                if len(waiting) > 4 * workers:
+                    yield waiting.popleft().result()
+            yield from (future.result() for future in waiting)
+        except loky.BrokenProcessPool as error:
+            raise SetupError(
+                "an indexing process died, perhaps for want of memory, and nothing was changed: "
+                "run this again with DEJACHECK_THREADS=1"
+            ) from error
