@@ -66,20 +66,8 @@ def main():
                 dejacheck("search", folder / "rows", post),
             ]
         )
-        (folder / "ten.csv").write_text(
-            "claim\n" + "".join(f"A new claim about zebra {n}\n" for n in range(10))
-        )
-        rows.append(
-            [
-                "`add --no-embed`, 10 more rows",
-                dejacheck("add", folder / "rows", folder / "ten.csv", "--no-embed"),
-            ]
-        )
-    print(
-        processor(),
-        archives.markdown(["Whole process, `default`", "Time and peak memory"], rows),
-        sep="\n\n",
-    )
+    print(processor(), end="\n\n")
+    print(archives.markdown(["Whole process, `default`", "Time and peak memory"], rows))
 
 
 if __name__ == "__main__":

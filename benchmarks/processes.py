@@ -11,10 +11,18 @@ from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "dejacheck"]
 # A child starts with its parent's peak memory, so the command runs under a small parent.
-_MEASURE = """import resource, subprocess, sys, time
+# The system keeps the peak of each process, so the sum over its workers has to be sampled.
+_MEASURE = """import contextlib, psutil, resource, subprocess, sys, threading, time
+peaks = []
+def watch():
+    while not time.sleep(0.25):
+        with contextlib.suppress(psutil.Error):
+            peaks.append(sum(p.memory_info().rss for p in psutil.Process().children(True)))
+threading.Thread(target=watch, daemon=True).start()
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"""
+peaks.append(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+print(time.perf_counter() - start, max(peaks) / 1e6)"""
 
 
 @dataclass(frozen=True)
