@@ -26,11 +26,17 @@ def weight_levels() -> int:
     """127, or 63 where the processor adds pairs of 8-bit products in 16 bits and so saturates."""
     import onnxruntime
 
-    from dejacheck.encoders.graph import build_probe
+    folder = cache_folder() / "encoders" / f"probe-v{_LAYOUT}"
+    if not folder.is_dir():  # Building it imports onnx, which takes half a second.
+        from dejacheck.encoders.graph import build_probe
 
+        with whole_folder(folder) as draft:
+            (draft / "probe.onnx").write_bytes(build_probe())
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(build_probe(), options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        str(folder / "probe.onnx"), options, ["CPUExecutionProvider"]
+    )
     (sums,) = session.run(None, {"x": np.ones((8, 64), dtype=np.float32)})
     return 127 if np.allclose(sums, 64, rtol=0.01) else 63
 
