@@ -12,12 +12,15 @@ from pathlib import Path
 COMMAND = [sys.executable, "-m", "dejacheck"]
 # A child starts with its parent's peak memory, so the command runs under a small parent.
 # The system keeps the peak of each process, so the sum over its workers has to be sampled.
+# They map the same libraries, which count once.
 _MEASURE = """import contextlib, psutil, resource, subprocess, sys, threading, time
 peaks = []
 def watch():
     while not time.sleep(0.25):
         with contextlib.suppress(psutil.Error):
-            peaks.append(sum(p.memory_info().rss for p in psutil.Process().children(True)))
+            uses = [p.memory_info() for p in psutil.Process().children(True)]
+            shared = max((use.shared for use in uses), default=0)
+            peaks.append(shared + sum(use.rss - use.shared for use in uses))
 threading.Thread(target=watch, daemon=True).start()
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)

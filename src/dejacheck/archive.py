@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from dejacheck.encoders.load import make_ready
 from dejacheck.enrich.posts import with_all_text
 from dejacheck.errors import ArchiveError, InputError
 from dejacheck.ranking import engine
@@ -287,10 +288,10 @@ def _ready_system(name: StrPath, encoder: str | None, adapter: bool) -> System:
 
 
 def _loaded(system: System) -> System:
-    """With its models pinned, and loaded once, so that a missing one fails before any change."""
+    """With its models pinned, and fetched, so that a missing one fails before any change."""
     system.check_available()
     check_tools(system.recipe)
     system = system.pinned()
-    for name in system.recipe.dense:
-        system.encoder(name)
+    for name, part in system.recipe.dense.items():
+        make_ready(part.encoder, system.adapter(name))
     return system

@@ -1,7 +1,6 @@
 """Preparing a model for the int8 path once, in the user's cache, so that later runs start fast."""
 
 import json
-import shutil
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from dejacheck.encoders import hub
 from dejacheck.encoders.base import EncoderSpec, Vectors
 from dejacheck.errors import SetupError
 
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 def compiled_folder(spec: EncoderSpec, adapter: bytes | None) -> Path:
@@ -44,6 +43,7 @@ def weight_levels() -> int:
 def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> None:
     """Write the graph, the embedding tables, the tokenizer and the usage to `compiled_folder`."""
     from dejacheck.encoders.graph import build_graph
+    from dejacheck.encoders.tokenizer import compile_tokenizer
 
     config = hub.read_json(source / "config.json")
     weights = read_weights(spec, source / "model.safetensors")
@@ -59,7 +59,7 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
             draft / "positions.npy",
             positions + weights["embeddings.token_type_embeddings.weight"][0],
         )
-        shutil.copyfile(source / "tokenizer.json", draft / "tokenizer.json")
+        compile_tokenizer(source, draft)
         usage = json.dumps(asdict(hub.read_usage(spec, source)))
         (draft / "usage.json").write_text(usage, encoding="utf-8")
 

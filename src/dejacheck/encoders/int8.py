@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
 
 from dejacheck.encoders.base import Role, Vectors, core_count, unit
 from dejacheck.encoders.hub import Usage, read_json
+from dejacheck.encoders.tokenizer import load_tokenizer
 
 # No tokenizer makes fewer tokens than this from ordinary text, so the rest need not be read.
 _CHARACTERS_PER_TOKEN = 16
@@ -27,9 +27,7 @@ class Int8Encoder:
         )
         self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
         self._positions = np.load(compiled / "positions.npy")
-        self._tokenizer = Tokenizer.from_file(str(compiled / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self._usage.max_tokens)
+        self._token_ids = load_tokenizer(compiled, self._usage.max_tokens)
         self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="encoder")
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
@@ -42,7 +40,7 @@ class Int8Encoder:
 
     def _encode_one(self, text: str) -> Vectors:
         text = text[: self._usage.max_tokens * _CHARACTERS_PER_TOKEN]
-        ids = self._tokenizer.encode(text.lower() if self._usage.lower_case else text).ids
+        ids = self._token_ids(text.lower() if self._usage.lower_case else text)
         states: Vectors
         (states,) = self._session.run(None, {"x": self._words[ids] + self._positions[: len(ids)]})
         if self._usage.pooling == "cls":

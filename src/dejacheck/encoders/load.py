@@ -15,6 +15,7 @@ from dejacheck.encoders.transformer import TransformerEncoder, require_torch
 from dejacheck.errors import InputError, SetupError, missing_extra
 
 _LOADING = threading.RLock()
+_FAST = {"auto", "int8"}
 _NOT_ON_THE_HUB = {
     "infersent": "InferSent v2 needs infersent2.pkl (github.com/facebookresearch/InferSent) and "
     "crawl-300d-2M.vec (fasttext.cc)",
@@ -70,9 +71,15 @@ def load_encoder(spec: EncoderSpec, adapter: bytes | None = None, device: str = 
         return _load(spec, adapter, device)
 
 
+def make_ready(spec: EncoderSpec, adapter: bytes | None) -> None:
+    """Fail now if the encoder cannot be had. One that is compiled need not be loaded for that."""
+    if not (spec.backend in _FAST and compiled_folder(spec, adapter).is_dir()):
+        load_encoder(spec, adapter)
+
+
 @lru_cache(maxsize=6)
 def _load(spec: EncoderSpec, adapter: bytes | None, device: str) -> Encoder:
-    fast = spec.backend in {"auto", "int8"} and device == "cpu"
+    fast = spec.backend in _FAST and device == "cpu"
     if not (fast and compiled_folder(spec, adapter).is_dir()):
         check_available(spec)
         if Path(spec.model).is_absolute() and hub.revision_of(spec) != spec.revision:

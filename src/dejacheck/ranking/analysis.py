@@ -19,7 +19,7 @@ LINKS = Lexical(kind="count", terms="links", fields=("claim",))
 Chunk = list[tuple[int, str]]
 """Rows, each with its record's JSON."""
 
-# Starting the workers takes a second, and each holds about 200 MB.
+# Starting the workers takes a second, and each holds about 100 MB.
 _WORTH_WORKERS, _MOST_WORKERS = 6_000, 4
 _IDLE_SECONDS = 30
 

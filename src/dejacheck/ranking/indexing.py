@@ -20,7 +20,7 @@ from dejacheck.records import Progress
 from dejacheck.store import fact_checks, segments
 from dejacheck.store.arrays import Arrays, map_arrays, write_arrays
 from dejacheck.store.database import Connection, set_setting
-from dejacheck.store.postings import SEGMENT_LIMIT, Postings, PostingsBuilder, Terms
+from dejacheck.store.postings import SEGMENT_LIMIT, Counted, Postings, Terms, join_postings
 from dejacheck.store.segments import SegmentEntry
 from dejacheck.store.vectors import VectorStore
 
@@ -57,13 +57,13 @@ def refresh(
 
 class _SegmentBuilder:
     def __init__(self) -> None:
-        self._postings: dict[str, PostingsBuilder] = defaultdict(PostingsBuilder)
+        self._postings: dict[str, list[Counted]] = defaultdict(list)
         self._numbers: dict[str, list[int]] = defaultdict(list)
         self._labels: dict[str, dict[str, int]] = defaultdict(dict)
 
     def add(self, part: Analysed) -> None:
         for name, counted in part.terms.items():
-            self._postings[name].add(counted)
+            self._postings[name].append(counted)
         for name, numbers in part.numbers.items():
             self._numbers[name] += numbers
         for name, labels in part.labels.items():
@@ -75,11 +75,14 @@ class _SegmentBuilder:
             name: np.array(values, np.int64) for name, values in self._numbers.items()
         }
         others = [map_arrays(folder / segments.FOLDER / entry.file)[0] for entry in earlier]
-        for name, builder in self._postings.items():
+        size_elsewhere = sum(entry.size for entry in earlier)
+        for name in list(self._postings):
             elsewhere = partial(
                 frequencies, [Postings.from_arrays(name, other) for other in others]
             )
-            arrays |= builder.build(elsewhere, sum(entry.size for entry in earlier)).to_arrays(name)
+            arrays |= join_postings(self._postings.pop(name), elsewhere, size_elsewhere).to_arrays(
+                name
+            )
         notes = {"layout": LAYOUT} | {name: list(codes) for name, codes in self._labels.items()}
         file = write_arrays(folder / segments.FOLDER, arrays, notes)
         return SegmentEntry(int(arrays["row"][-1]), len(arrays["row"]), file)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from zlib import crc32
 
 import numpy as np
@@ -40,7 +40,7 @@ def terms_of(
     lists: Sequence[Sequence[int]]
     if kind == "stems":
         lists = [
-            list(chain.from_iterable(map(_stem_hasher(language), text.split())))
+            list(chain.from_iterable(map(_stem_hashes, text.split(), repeat(language))))
             for text, language in zip(texts, languages, strict=True)
         ]
     else:
@@ -49,23 +49,19 @@ def terms_of(
     return np.fromiter(chain.from_iterable(lists), np.uint32, len(owners)), owners
 
 
-@lru_cache(maxsize=64)
-def _stem_hasher(language: str) -> Callable[[str], tuple[int, ...]]:
-    @lru_cache(maxsize=1 << 16)
-    def hashes(chunk: str) -> tuple[int, ...]:
-        return tuple([crc32(stem.encode()) for stem in stems(chunk, language)])
-
-    return hashes
+@lru_cache(maxsize=1 << 14)
+def _stem_hashes(chunk: str, language: str) -> tuple[int, ...]:
+    return tuple([crc32(stem.encode()) for stem in stems(chunk, language)])
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 14)
 def _spelled(chunk: str) -> str:
     """Words inside a chunk stay joined, since breaks in Thai and Chinese are only guesses."""
     joined = ("" if chunk > "\u0e00" else " ").join(map(fold, words(chunk)))
     return f"{joined} " if joined else ""
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 14)
 def _sounded(chunk: str) -> str:
     return "".join(f"{key} " for key in map(sound, words(chunk)) if len(key) > 1)
 

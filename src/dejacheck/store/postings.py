@@ -1,6 +1,6 @@
 """Inverted indexes over hashed terms, for one segment of an archive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -15,7 +15,6 @@ Positions = NDArray[np.intp]
 
 SEGMENT_LIMIT = 1 << 16
 """The most fact-checks in a segment, so that a posting names one in two bytes."""
-_STEP = 1 << 21
 
 
 def idf(frequencies: NDArray[Any], size: int) -> Floats:
@@ -56,56 +55,64 @@ class Postings:
         )
 
 
-Counted = tuple[NDArray[np.uint64], Positions]
-"""Postings, each packed as term, document and count, and the documents' lengths."""
+@dataclass(frozen=True)
+class Counted:
+    """The postings of a few documents, in order of term: `sizes[i]` of them for `terms[i]`."""
+
+    terms: Terms
+    sizes: NDArray[np.uint16]
+    documents: NDArray[np.uint16]
+    counts: NDArray[np.uint8]
+    lengths: Positions
 
 
 def count_terms(terms: Terms, owners: Positions, size: int) -> Counted:
     """For `size` documents, given each occurrence of a term and its document among them."""
-    keys = terms.astype(np.uint64) << 32 | owners.astype(np.uint64) << 16
+    keys = terms.astype(np.uint64) << 16 | owners.astype(np.uint64)
     keys, counts = np.unique(keys, return_counts=True)
-    return keys | np.minimum(counts, 255).astype(np.uint64), np.bincount(owners, minlength=size)
+    distinct, sizes = np.unique(keys >> 16, return_counts=True)
+    return Counted(
+        distinct.astype(np.uint32),
+        sizes.astype(np.uint16),
+        keys.astype(np.uint16),
+        np.minimum(counts, 255).astype(np.uint8),
+        np.bincount(owners, minlength=size),
+    )
 
 
-class PostingsBuilder:
-    def __init__(self) -> None:
-        self._chunks: list[NDArray[np.uint64]] = []
-        self._lengths: list[Positions] = []
-        self._size = 0
+def join_postings(
+    chunks: Sequence[Counted], elsewhere: Callable[[Terms], NDArray[Any]], size_elsewhere: int
+) -> Postings:
+    """`elsewhere` counts each term's documents in the archive's earlier segments.
 
-    def add(self, counted: Counted) -> None:
-        keys, lengths = counted
-        self._chunks.append(keys + np.uint64(self._size << 16))
-        self._lengths.append(lengths)
-        self._size += len(lengths)
-
-    def build(self, elsewhere: Callable[[Terms], NDArray[Any]], size_elsewhere: int) -> Postings:
-        """`elsewhere` counts each term's documents in the archive's earlier segments."""
-        keys = np.empty(sum(map(len, self._chunks)), dtype="<u8")
-        filled = 0
-        while self._chunks:  # One at a time, so that the postings are never held twice.
-            chunk = self._chunks.pop()
-            keys[filled : filled + len(chunk)] = chunk
-            filled += len(chunk)
-        keys.sort()
-        all_terms = keys.view("<u4")[1::2]
-        firsts = np.flatnonzero(np.r_[True, all_terms[1:] != all_terms[:-1]][: len(keys)])
-        terms, starts = all_terms[firsts], np.r_[firsts, len(keys)]
-        documents, counts = keys.view("<u2")[1::4].copy(), keys.view("u1")[::8].copy()
-        del keys, all_terms
-        frequencies = np.diff(starts)
-        weights = idf(frequencies + elsewhere(terms), self._size + size_elsewhere) ** 2
-        squares = np.repeat(weights.astype(np.float32), frequencies)
-        norms, distinct = np.zeros(self._size), np.zeros(self._size)
-        for at in range(0, len(documents), _STEP):
-            norms += np.bincount(documents[at : at + _STEP], squares[at : at + _STEP], self._size)
-            distinct += np.bincount(documents[at : at + _STEP], minlength=self._size)
-        return Postings(
-            terms=terms,
-            starts=starts.astype(np.uint32),
-            documents=documents,
-            counts=counts,
-            lengths=np.concatenate(self._lengths).astype(np.float32),
-            distinct=distinct.astype(np.float32),
-            norms=np.sqrt(norms).astype(np.float32),
-        )
+    Each posting goes straight to its place, which takes far less memory than sorting them all.
+    """
+    terms = np.concatenate([chunk.terms for chunk in chunks])
+    terms.sort()
+    terms = terms[np.r_[True, terms[1:] != terms[:-1]][: len(terms)]]
+    frequencies = np.zeros(len(terms), np.intp)
+    for chunk in chunks:
+        frequencies[terms.searchsorted(chunk.terms)] += chunk.sizes
+    lengths = np.concatenate([chunk.lengths for chunk in chunks]).astype(np.float32)
+    weights = idf(frequencies + elsewhere(terms), len(lengths) + size_elsewhere) ** 2
+    starts = np.r_[0, np.cumsum(frequencies)]
+    documents, counts = np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.uint8)
+    free, offset, squares, distinct = starts[:-1].copy(), 0, [], []
+    for chunk in chunks:
+        at, sizes = terms.searchsorted(chunk.terms), chunk.sizes.astype(np.intp)
+        free[at] += sizes
+        places = np.repeat(free[at] - np.cumsum(sizes), sizes) + np.arange(len(chunk.documents))
+        documents[places], counts[places] = chunk.documents + offset, chunk.counts
+        own = np.repeat(weights[at].astype(np.float32), sizes)
+        squares.append(np.bincount(chunk.documents, own, len(chunk.lengths)))
+        distinct.append(np.bincount(chunk.documents, minlength=len(chunk.lengths)))
+        offset += len(chunk.lengths)
+    return Postings(
+        terms=terms,
+        starts=starts.astype(np.uint32),
+        documents=documents,
+        counts=counts,
+        lengths=lengths,
+        distinct=np.concatenate(distinct).astype(np.float32),
+        norms=np.sqrt(np.concatenate(squares)).astype(np.float32),
+    )

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from dejacheck.text.lexicon import negations, stop_words
 from dejacheck.text.sounds import sound
-from dejacheck.text.tokens import fold, stemmer_for, words
+from dejacheck.text.tokens import fold, stem, words
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 # The last line of an embedded tweet: "— Name (@handle) March 5, 2020".
@@ -47,7 +47,7 @@ class Wording:
 
     @cached_property
     def stems(self) -> list[str]:
-        return list(map(stemmer_for(self.language), self.words))
+        return [stem(word, self.language) for word in self.words]
 
     @cached_property
     def stem_set(self) -> frozenset[str]:

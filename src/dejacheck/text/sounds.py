@@ -9,7 +9,7 @@ from anyascii import anyascii
 _ALIKE = str.maketrans("qxwzmfg", "kkvjnpk", "aeiouyh'`")
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 14)
 def sound(word: str) -> str:
     """The consonants of a word: `nrndr` for both Narendra and नरेंद्र."""
     latin = anyascii(word).lower()

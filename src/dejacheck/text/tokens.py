@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 
 import Stemmer
 from icu4py.breakers import WordBreaker
@@ -27,14 +27,14 @@ def words(text: str) -> list[str]:
     return list(chain.from_iterable(map(_chunk_words, text.split())))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 14)
 def _chunk_words(chunk: str) -> tuple[str, ...]:
     if chunk.isascii() and chunk.isalnum():
         return (chunk,)
     return tuple(piece for piece in breaks(_INNER_BREAK.sub(" ", chunk)) if piece[0].isalnum())
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 14)
 def fold(word: str) -> str:
     """A word without case, accents, a possessive or thousands separators."""
     word = word.casefold()
@@ -50,24 +50,19 @@ def strip_accents(text: str) -> str:
 
 
 @cache
-def stemmer_for(language: str) -> Callable[[str], str]:
-    """Gives a word's folded stem; just the folded word in a language with no Snowball stemmer."""
+def _stemmer(language: str) -> Callable[[str], str]:
     try:
-        stemmer = Stemmer.Stemmer({"ms": "id"}.get(language, language), 0)
+        return Stemmer.Stemmer({"ms": "id"}.get(language, language), 0).stemWord  # type: ignore[no-any-return]
     except KeyError:
-        return fold
-
-    @lru_cache(maxsize=1 << 16)
-    def stem(word: str) -> str:
-        with _STEMMER_LOCK:
-            return str(stemmer.stemWord(fold(word)))
-
-    return stem
+        return str
 
 
+@lru_cache(maxsize=1 << 14)
 def stem(word: str, language: str) -> str:
-    return stemmer_for(language)(word)
+    """A word's folded stem; just the folded word in a language with no Snowball stemmer."""
+    with _STEMMER_LOCK:
+        return _stemmer(language)(fold(word))
 
 
 def stems(text: str, language: str) -> list[str]:
-    return list(map(stemmer_for(language), words(text)))
+    return list(map(stem, words(text), repeat(language)))
