@@ -1,3 +1,5 @@
+import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +33,23 @@ def test_workers_write_the_same_index_from_a_script_with_no_main_guard(tmp_path,
         (script := tmp_path / "script.py").write_text(SCRIPT.format(str(tmp_path / threads)))
         subprocess.run([sys.executable, script], check=True)
     np.testing.assert_equal(index_of(tmp_path / "1"), index_of(tmp_path / "3"))
+
+
+def test_workers_match_a_long_file_as_one_process_does(archive, cli, write, monkeypatch):
+    claims = [record.claim for record in invented.fact_checks() if record.claim]
+    texts = [f"{claims[n % len(claims)]} {n}" if n % 8 == 0 else "!!!" for n in range(400)]
+    texts[77] = "long " * 100_000
+    posts = write("posts.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
+    outputs, in_children = [], []
+    for threads in "12":
+        monkeypatch.setenv("DEJACHECK_THREADS", threads)
+        out, before = posts.with_name(f"{threads}.jsonl"), os.times().children_user
+        ran = cli("match", archive.path, posts, "--out", out, "-k", 2, "--language", "en")
+        assert ran.code == 0 and "1 skipped" in ran.err
+        outputs.append(out.read_text(encoding="utf-8"))
+        in_children.append(os.times().children_user > before)
+    assert in_children == [False, True]
+    assert outputs[0] == outputs[1] and '"status": "match"' in outputs[0]
 
 
 def test_a_wrong_number_of_threads_is_named(bm25, monkeypatch):

@@ -112,6 +112,7 @@ def match(
     from dejacheck.formats import output
     from dejacheck.formats.posts import read_posts
     from dejacheck.formats.transcripts import with_context
+    from dejacheck.workflows import on_cores
 
     opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
     output.check_name(out, output.RESULTS)
@@ -134,7 +135,7 @@ def match(
 
     with console.progress_bars() as progress:
         if ray is None:
-            results = opened.match(found, k, filters=filters, translator=translator)
+            results = on_cores.match(opened, found, k, filters, translator)
         else:
             from dejacheck.workflows import on_ray
 

@@ -1,15 +1,14 @@
 """From stored records to what the index keeps of them, on several cores when there are many."""
 
-from collections import deque
 from collections.abc import Generator, Iterable
-from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 
 from dejacheck.encoders.base import core_count
-from dejacheck.errors import SetupError
 from dejacheck.ranking.prepare import Document
 from dejacheck.ranking.recipe import Lexical, Recipe
 from dejacheck.ranking.terms import terms_of
+from dejacheck.ranking.workers import in_workers
 from dejacheck.store import fact_checks
 from dejacheck.store.postings import Counted, count_terms
 from dejacheck.store.vectors import text_key
@@ -19,9 +18,8 @@ LINKS = Lexical(kind="count", terms="links", fields=("claim",))
 Chunk = list[tuple[int, str]]
 """Rows, each with its record's JSON."""
 
-# Starting the workers takes a second, and each holds about 100 MB.
-_WORTH_WORKERS, _MOST_WORKERS = 6_000, 4
-_IDLE_SECONDS = 30
+# Starting the workers takes a second.
+_WORTH_WORKERS = 6_000
 
 
 @dataclass(frozen=True)
@@ -72,24 +70,8 @@ def analyse_all(
     recipe: Recipe, chunks: Iterable[Chunk], total: int
 ) -> Generator[Analysed, None, None]:
     """In order. The papers' terms stay in this process, since their tools are large."""
-    workers = min(core_count(), _MOST_WORKERS)
-    if workers == 1 or total < _WORTH_WORKERS or recipe.prepare.style != "default":
-        yield from (analyse(recipe, chunk) for chunk in chunks)
-        return
-    # Unlike multiprocessing, loky does not run the caller's script again in each worker.
-    import loky
-
-    waiting: deque[Future[Analysed]] = deque()
-    # With the time-out, workers also end when this process is killed.
-    with loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS) as pool:
-        try:
-            for chunk in chunks:
-                waiting.append(pool.submit(analyse, recipe, chunk))
-                if len(waiting) > 4 * workers:
-                    yield waiting.popleft().result()
-            yield from (future.result() for future in waiting)
-        except loky.BrokenProcessPool as error:
-            raise SetupError(
-                "an indexing process died, perhaps for want of memory, and nothing was changed: "
-                "run this again with DEJACHECK_THREADS=1"
-            ) from error
+    work = partial(analyse, recipe)
+    if core_count() == 1 or total < _WORTH_WORKERS or recipe.prepare.style != "default":
+        yield from map(work, chunks)
+    else:
+        yield from in_workers(work, chunks)

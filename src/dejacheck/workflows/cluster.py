@@ -22,7 +22,7 @@ from dejacheck.text.language import language_of, same_language
 from dejacheck.text.lexicon import is_chatter
 from dejacheck.text.passages import drop_repeats
 
-THRESHOLD = 0.8
+THRESHOLD = 0.85
 """The cosine from which two posts make one claim, chosen by `python -m benchmarks.cluster`."""
 OUTPUTS = (".jsonl", ".csv", ".xlsx")
 _ACROSS_LANGUAGES = 0.05

@@ -1,0 +1,43 @@
+"""Matching a long file of posts in several processes, which share the archive's mapped index."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from dejacheck.archive import Archive, state_of
+from dejacheck.encoders.base import core_count
+from dejacheck.ranking.workers import in_workers
+from dejacheck.records import Filters, Post, Result
+
+_WORTH_WORKERS, _POSTS_A_TASK = 400, 32
+_SMALL_WIDTH = 512
+
+
+def match(
+    archive: Archive, posts: Sequence[Post], k: int, filters: Filters, translator: str | None
+) -> Iterator[Result]:
+    """The same results as `Archive.match`."""
+    here = archive.match(posts, k, filters=filters, translator=translator)
+    if len(posts) < _WORTH_WORKERS or core_count() == 1 or translator or not _is_light(archive):
+        return here
+    tasks = (posts[start : start + _POSTS_A_TASK] for start in range(0, len(posts), _POSTS_A_TASK))
+    done = in_workers(partial(_match, archive.path.resolve(), k, filters), tasks)
+    return (result for results in done for result in results)
+
+
+def _is_light(archive: Archive) -> bool:
+    """Large models, and embedding on demand, fill the cores from one process, in less memory."""
+    with state_of(archive).reading() as (_, index):
+        widths = [f["rounded"].shape[1] for files in index.dense.values() for f in files if f]
+        return (
+            index.system.recipe.prepare.style == "default"
+            and index.embedded == 1
+            and max(widths, default=0) <= _SMALL_WIDTH
+        )
+
+
+_opened = cache(Archive)
+
+
+def _match(folder: Path, k: int, filters: Filters, posts: Sequence[Post]) -> list[Result]:
+    return list(_opened(folder).match(posts, k, filters=filters))
