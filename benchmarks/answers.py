@@ -89,7 +89,7 @@ def draw(curves):
         axes.plot(chance, right, linewidth=0.8)
         axes.scatter(chance, right, s=8 + 900 * counts / counts.sum(), alpha=0.6, label=label)
     axes.set(xlabel="Probability of the best match", ylabel="Share that is labelled right")
-    axes.legend(markerscale=0.5)
+    figure.legend(markerscale=0.5, loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(PLOT, dpi=110)
 
 
