@@ -152,9 +152,7 @@ def searching(scratch: Path, _: str) -> None:
         [f"The same, {POSTS:,} posts", f"{POSTS / timed(lambda: stack.fused(posts)):.1f}/s"]
     )
     print(markdown(["Peers, warm", "One post: median, p99"], rows))
-    print(
-        f"Recall@10 on real vectors: {inside.dense_recall(archives.whole('tweets'), posts[:200])}"
-    )
+    print(f"Recall@10 on 2A's vectors: {inside.dense_recall(archives.whole('2a'), posts[:200])}")
     chart.draw(medians)
 
 
