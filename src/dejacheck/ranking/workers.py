@@ -8,7 +8,8 @@ from typing import TypeVar
 from dejacheck.encoders.base import core_count
 from dejacheck.errors import SetupError
 
-Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 # Each holds about 100 MB to index, and its own encoders to match.
 _MOST_WORKERS = 4
