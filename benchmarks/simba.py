@@ -1,11 +1,13 @@
-"""SimBa's figures with the encoders that the hub has: `python -m benchmarks.simba 2a`, or `2b`."""
+"""SimBa's figures with the encoders that the hub has: `python -m benchmarks.simba 2a|2b|time`."""
 
 import shutil
 import sys
+import tempfile
+from pathlib import Path
 
-from benchmarks import archives, datasets, processes
+from benchmarks import archives, datasets, processes, synthetic
 from benchmarks.quality import map_at_5
-from dejacheck import read_run
+from dejacheck import Archive, read_run
 
 SBERT = "sentence-transformers/all-mpnet-base-v2"
 SECOND = "intfloat/e5-small-v2"
@@ -59,6 +61,15 @@ def task_2b():
     return rows
 
 
+def timing():
+    """With synthetic vectors for the claims, so the ranking says nothing."""
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = Archive.create(Path(scratch) / "simba", system="simba-2a", encoder=SBERT)
+        archive.add(datasets.fact_checks("2a"), embed=False)
+        synthetic.fill_vectors(archive)
+        return [["`simba-2a`", "", matched(archive, "2a")[1]] for _ in range(3)]
+
+
 if __name__ == "__main__":
-    found = {"2a": task_2a, "2b": task_2b}[sys.argv[1]]()
+    found = {"2a": task_2a, "2b": task_2b, "time": timing}[sys.argv[1]]()
     print(archives.markdown(["System", "MAP@5, test", "`match`, whole process"], found))
