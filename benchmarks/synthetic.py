@@ -3,6 +3,7 @@
 import random
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from dejacheck import Archive
 from dejacheck.archive import state_of
 
 _POOL = 1_000
+_ROWS_A_FILE = 1_000_000
 
 
 def records(count: int) -> Iterator[dict[str, str]]:
@@ -53,10 +55,15 @@ def _spliced(first: str, second: str) -> str:
 
 
 def source(count: int) -> Path:
-    path = datasets.work_folder() / f"spliced-{count}.jsonl"
-    if not path.exists():
-        processes.write_lines(path.with_suffix(".part"), records(count)).rename(path)
-    return path
+    """A folder of files, each under the limit on a file's size."""
+    folder = datasets.work_folder() / f"spliced-{count}"
+    if not folder.exists():
+        partial, rows = folder.with_suffix(".part"), records(count)
+        partial.mkdir(exist_ok=True)
+        for start in range(0, count, _ROWS_A_FILE):
+            processes.write_lines(partial / f"{start}.jsonl", islice(rows, _ROWS_A_FILE))
+        partial.rename(folder)
+    return folder
 
 
 def fill_vectors(archive: Archive) -> None:
