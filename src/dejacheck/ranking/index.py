@@ -143,6 +143,12 @@ class Index:
         pending = sum(len(self.pending(name)) for name in self.dense)
         return ready / (ready + pending) if pending else 1.0
 
+    @property
+    def width(self) -> int:
+        """The length of the longest vectors, or 0 where there are none."""
+        files = (file for files in self.dense.values() for file in files if file)
+        return max((file["exact"].shape[1] for file in files), default=0)
+
     def vectors(self, retriever: str, positions: Positions) -> Vectors:
         """The unrounded vectors of positions that are ready."""
         owners = np.searchsorted(self.offsets, positions, side="right") - 1

@@ -17,6 +17,7 @@ def match(
     archive: Archive, posts: Sequence[Post], k: int, filters: Filters, translator: str | None
 ) -> Iterator[Result]:
     """The same results as `Archive.match`."""
+    # This is lazy, but it refuses a wrong argument before any worker starts.
     here = archive.match(posts, k, filters=filters, translator=translator)
     if len(posts) < _WORTH_WORKERS or core_count() == 1 or translator or not _is_light(archive):
         return here
@@ -28,11 +29,10 @@ def match(
 def _is_light(archive: Archive) -> bool:
     """Large models, and embedding on demand, fill the cores from one process, in less memory."""
     with state_of(archive).reading() as (_, index):
-        widths = [f["rounded"].shape[1] for files in index.dense.values() for f in files if f]
         return (
             index.system.recipe.prepare.style == "default"
             and index.embedded == 1
-            and max(widths, default=0) <= _SMALL_WIDTH
+            and index.width <= _SMALL_WIDTH
         )
 
 
