@@ -6,13 +6,11 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from dejacheck import Archive, ArchiveError, Changes, FactCheck
+from dejacheck import Archive, ArchiveError, Changes
 from dejacheck.formats import files, output
-from dejacheck.store.database import FORMAT
 from tests import invented
 from tests.invented import CLAIMS
 
@@ -151,17 +149,3 @@ def test_check_reports_damaged_records(bm25):
         stream.write(b"\xff" * 8192)
     with pytest.raises(ArchiveError, match="backup"):
         bm25.check()
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_frozen_archive_of_each_format_opens_whole(tmp_path, version):
-    frozen = Path(__file__).parent / "frozen" / f"format-{version}"
-    archive = Archive(shutil.copytree(frozen / "archive", tmp_path / "archive"))
-    expected = json.loads((frozen / "expected.json").read_text(encoding="utf-8"))
-    assert [record.to_dict() for record in archive] == expected["fact_checks"]
-    assert [item.post for item in archive.feedback()] == expected["feedback"]
-    assert archive.info().thresholds == expected["thresholds"]
-    best = archive.search(expected["post"]).matches[0]
-    assert best.fact_check.id == expected["id"]
-    assert best.probability == pytest.approx(expected["probability"], abs=0.03)
-    assert archive.add([FactCheck(id="moon", claim="It was removed by the user.")]).kept == 1

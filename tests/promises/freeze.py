@@ -1,0 +1,96 @@
+"""Freeze archives of today's format, with their answers: `python -m tests.promises.freeze`.
+
+Run it once for each released format. A frozen archive is never written again.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from fastapi.testclient import TestClient
+
+from dejacheck import Archive, FactCheck, Filters
+from dejacheck.server.app import create_app
+from dejacheck.server.settings import Settings
+from dejacheck.store.database import FORMAT
+from tests import invented
+
+FROZEN = Path(__file__).parent / "frozen"
+FEED = "https://reader:HUSH-HUSH@feeds.example.org/checks?topic=health&key=HUSH-HUSH"
+POSTS = (
+    "Raw garlic gets rid of malaria in three days",
+    "SHARE!!! hot lemon water every 15 mins kills the flu 🍋",
+    "El alcalde de Eastmere va a prohibir las bicicletas en el centro",
+    "Port Avalon's new bridge cost taxpayers 400 million dollars",
+    "सरकार छात्रों को मुफ्त लैपटॉप दे रही है",
+    "الحكومه تلغي امتحانات الثانويه العامه",
+    "Wolves at the school gate!",
+    "A shark on the motorway",
+    "Look https://example.com/watch?v=lemon42",
+    "The council of Holt has banned fireworks",
+    "Our bakery opens at seven on Saturdays",
+    "Good morning!",
+    "🙂",
+    "We walked to the next village for bread, and then it rained. " * 3
+    + " ".join(f"On day {n} nothing much happened at the farm." for n in range(8))
+    + " Ballots marked in pencil will not count in Westvale.",
+)
+
+
+def client_of(archive):
+    return TestClient(create_app(archive, Settings()), "http://127.0.0.1")
+
+
+def contents(archive):
+    info = archive.info()
+    return {
+        "fact_checks": [record.to_dict() for record in archive],
+        "feedback": list(map(asdict, archive.feedback())),
+        "templates": client_of(archive).get("/api/v1/templates").json()["pt"],
+        "info": [info.system, list(info.encoders), info.calibrated, info.thresholds, info.embedded],
+    }
+
+
+def answers(archive):
+    filtered = archive.search(POSTS[1], 3, filters=Filters(rating="false"))
+    return [result.to_dict() for result in (*archive.match(POSTS, 3), filtered)]
+
+
+def train(archive):
+    given = [archive.give_feedback(text, r.id, same=True) for r, text in invented.labelled()]
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, "-m", "dejacheck", "train", archive.path, "--out", scratch]
+        subprocess.run(command, check=True)
+        archive.upgrade(scratch)
+    for feedback in given[3:]:
+        archive.undo_feedback(feedback.id)
+
+
+def freeze(folder, system):
+    archive = Archive.create(folder / "archive", system=system.replace("trained", "english"))
+    archive.add({FEED: invented.fact_checks(), "towns.csv": [r for r, _ in invented.labelled()]})
+    archive.add([FactCheck(id="typed", claim="Owls carry rabies.", extra={"desk": ["north", 1]})])
+    archive.add({FEED: [replace(archive.get("voucher"), rating="Scam")]})
+    if system == "trained":
+        train(archive)
+    archive.edit("garlic", rating="False", claim="Eating raw garlic cures malaria in three days.")
+    archive.remove("moon")
+    archive.give_feedback("Wolves at the school gate!", "wolves", same=True)
+    archive.give_feedback("A shark on the motorway", "shark", same=False)
+    client_of(archive).put("/api/v1/templates/pt", json={"text": "Já vimos: {claim} {url}"})
+    if archive.info().calibrated:
+        archive.set_thresholds(match=0.8)
+    archive.embed()
+    expected = {"contents": contents(archive), "answers": answers(archive)}
+    text = json.dumps(expected, ensure_ascii=False)
+    (folder / "expected.json").write_text(text + "\n", encoding="utf-8")
+    for lock in archive.path.glob(".*"):
+        lock.unlink()
+
+
+if __name__ == "__main__":
+    for name in ("default", "english", "bm25", "trained"):
+        freeze(FROZEN / f"format-{FORMAT}" / name, name)
