@@ -49,7 +49,7 @@ def markdown(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 @cache
 def whole(name: str, system: str = "default") -> Archive:
     """A data set's archive. It is built again whenever the package's systems have changed."""
-    parts = sorted((Path(dejacheck.__file__).parent / "ranking" / "systems").iterdir())
+    parts = sorted((Path(dejacheck.__file__).parent / "systems" / "built_in").iterdir())
     extended = (
         {"english", "multilingual", "default"} if system not in {"bm25", "english"} else set()
     )

@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from dejacheck import Archive, Post
-from dejacheck.archive import state_of
+from dejacheck.archive import store_of
 from dejacheck.encoders import compile, hub
-from dejacheck.ranking import ahead, dense, engine
-from dejacheck.ranking.prepare import Document
-from dejacheck.ranking.system import load_system
+from dejacheck.index.documents import Document
+from dejacheck.search import dense, encoding
+from dejacheck.search.prepare import prepare
+from dejacheck.systems.system import load_system
 
 _DEFAULT = load_system("default")
 
@@ -41,23 +42,25 @@ def token_counts(texts: list[str], retriever: str) -> list[int]:
 def vectors(archive: Archive) -> tuple[list[str], np.ndarray]:
     """The ids that have a vector from the archive's first encoder, and those vectors."""
     ids = np.array([record.id for record in archive])
-    with state_of(archive).reading() as (_, index):
+    with store_of(archive).reading() as (_, index):
         name = next(iter(index.dense))
         ready = np.flatnonzero(index.ready(name))
         return ids[ready].tolist(), index.vectors(name, ready)
 
 
 def dense_recall(archive: Archive, texts: list[str]) -> float:
-    """The share of each encoder's exact top 10 that is among the candidates of its int8 scan."""
+    """The share of each encoder's exact top 10 that is among the candidates of its int8 pass."""
     shares = []
-    with state_of(archive).reading() as (_, index):
-        queries = ahead.encode(index, [engine.prepare(index, Post(text)) for text in texts])
+    with store_of(archive).reading() as (_, index):
+        queries = [prepare(index, Post(text)) for text in texts]
+        encoded = encoding.encode(index, queries)
+        firsts = [encoded[query.passages[0]] for query in queries if query.passages]
         for name, files in index.dense.items():
-            stacked = np.array([query[0][name] for query in queries if query and name in query[0]])
+            stacked = np.array([first[name] for first in firsts if name in first])
             exact = np.hstack([stacked @ file["exact"].astype(np.float32).T for file in files])
             top = index.system.recipe.dense[name].top
             for query, cosines in zip(stacked, exact, strict=True):
-                found = np.argpartition(dense.scan(index, name, query[None])[0].cosines, -top)
+                found = np.argpartition(dense.cosines_of(index, name, query[None])[0].values, -top)
                 tenth = np.partition(cosines, -10)[-10]
                 shares.append(min(10, np.count_nonzero(cosines[found[-top:]] >= tenth)) / 10)
     return float(np.mean(shares))

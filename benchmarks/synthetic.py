@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks import datasets, processes
 from dejacheck import Archive
-from dejacheck.archive import state_of
+from dejacheck.archive import store_of
 
 _POOL = 1_000
 _ROWS_A_FILE = 1_000_000
@@ -80,4 +80,4 @@ def fill_vectors(archive: Archive) -> None:
             blend = np.einsum("tcd,tc->td", chosen, rng.dirichlet([1, 1, 1], len(batch.texts)))
             yield batch, blend / np.linalg.norm(blend, axis=1, keepdims=True)
 
-    state_of(archive).embed(run, lambda stage, done, total: None)
+    store_of(archive).embed(run, lambda stage, done, total: None)

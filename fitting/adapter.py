@@ -23,7 +23,7 @@ BASE = EncoderSpec(
 )
 SCHEDULE = Schedule(learning_rate=1.2e-3, warmup=0.06, rank=48, both_ways=True)
 BATCH = 48
-TARGET = Path(__file__).parents[1] / "src/dejacheck/ranking/systems/multilingual.safetensors"
+TARGET = Path(__file__).parents[1] / "src/dejacheck/systems/built_in/multilingual.safetensors"
 
 
 def pair(query, document, source):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from benchmarks import altered, archives, datasets
 from dejacheck import FactCheck, Post
-from dejacheck.ranking.state import State
+from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.text.clean import clean
 from dejacheck.text.facts import split_signature
 from dejacheck.training.examples import collect, encode_posts
@@ -21,27 +21,27 @@ class Gatherer:
     def __init__(self, system, columns):
         self.system, self.columns, self.rng = system, columns, random.Random(0)
         self.examples = {}
-        self.records, self._states = {}, {}
+        self.records, self._stores = {}, {}
 
     def fact_checks(self, archive):
         return self.records.get(archive) or datasets.fact_checks(archive)
 
-    def state(self, archive):
-        if archive not in self._states:
+    def store(self, archive):
+        if archive not in self._stores:
             built = archives.build(
                 f"fit-{self.system}-{archive}", self.fact_checks(archive), self.system
             )
-            self._states[archive] = State(built.path)
-        return self._states[archive]
+            self._stores[archive] = IndexedStore(built.path)
+        return self._stores[archive]
 
-    def add(self, source, state, labelled):
-        found = collect(state, labelled, self.columns, archives.progress)
+    def add(self, source, store, labelled):
+        found = collect(store, labelled, self.columns, archives.progress)
         self.examples.setdefault(source, []).extend(found)
 
     def add_posts(self, source, archive, posts, answers):
-        state = self.state(archive)
-        labelled = list(zip(encode_posts(state, posts, archives.progress), answers, strict=True))
-        self.add(source, state, labelled)
+        store = self.store(archive)
+        labelled = list(zip(encode_posts(store, posts, archives.progress), answers, strict=True))
+        self.add(source, store, labelled)
         return labelled
 
     def add_split(self, name, part):
@@ -64,7 +64,7 @@ class Gatherer:
             small = archives.build(
                 f"fit-{self.system}-small", map(records.get, chosen), self.system
             )
-            self.add(source, State(small.path), posts)
+            self.add(source, IndexedStore(small.path), posts)
 
     def add_altered(self, name, labelled, count):
         """Claims as they are, which match, and swapped or cut to a word or two, which do not."""

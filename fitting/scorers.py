@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.archives import markdown
-from dejacheck.ranking.recipe_files import BUILT_IN
-from dejacheck.ranking.scorers import probabilities
-from dejacheck.ranking.system import load_system
+from dejacheck.systems.calibration import probabilities
+from dejacheck.systems.files import BUILT_IN
+from dejacheck.systems.system import load_system
 from dejacheck.training.calibration import THRESHOLDS, best_candidate, fit_calibration
 from dejacheck.training.linear import fit_weights, scores_of
 from fitting.examples import gather, weighted

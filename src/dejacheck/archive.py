@@ -14,16 +14,9 @@ from typing import Any
 from dejacheck.encoders.load import make_ready
 from dejacheck.enrich.posts import with_all_text
 from dejacheck.errors import ArchiveError, InputError
-from dejacheck.ranking import engine
-from dejacheck.ranking.ahead import scans_ahead
-from dejacheck.ranking.answer import answer
-from dejacheck.ranking.candidates import Scope
-from dejacheck.ranking.embedding import on_device
-from dejacheck.ranking.filters import apply_filters
-from dejacheck.ranking.scorers import check_fitted
-from dejacheck.ranking.state import State, system_settings
-from dejacheck.ranking.system import System, load_system
-from dejacheck.ranking.terms import check_tools
+from dejacheck.index.embedding import on_device
+from dejacheck.index.indexed_store import IndexedStore, system_settings
+from dejacheck.index.terms import check_tools
 from dejacheck.records import (
     FIELDS,
     Changes,
@@ -36,7 +29,11 @@ from dejacheck.records import (
     Result,
     no_progress,
 )
+from dejacheck.search import pipeline
+from dejacheck.search.filters import apply_filters
+from dejacheck.search.scope import Scope
 from dejacheck.store import backup, database, fact_checks, feedback
+from dejacheck.systems.system import System, load_system
 
 StrPath = str | os.PathLike[str]
 _BATCH = 128
@@ -51,7 +48,7 @@ class Archive:
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
-        self._state = State(self.path)
+        self._store = IndexedStore(self.path)
 
     @classmethod
     def create(
@@ -98,9 +95,9 @@ class Archive:
             raise InputError("to sync, give the records by source: {'name': records}")
         sources = records if isinstance(records, Mapping) else {"": records}
         pairs = ((name, record) for name, found in sources.items() for record in found)
-        with self._state.database.connect() as connection:
+        with self._store.database.connect() as connection:
             fact_checks.stage(connection, pairs, replace)
-            with self._state.changing(progress, on=connection):
+            with self._store.changing(progress, on=connection):
                 changes = fact_checks.merge_staged(connection, overwrite=replace, sync=sync)
                 now = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
                 database.set_setting(connection, "last_import", now)
@@ -110,7 +107,7 @@ class Archive:
 
     def embed(self, *, device: str = "cpu", progress: Progress = no_progress) -> None:
         """Compute the vectors that are missing. An interrupted run loses at most one batch."""
-        self._state.embed(on_device(device), progress)
+        self._store.embed(on_device(device), progress)
 
     def search(
         self,
@@ -139,7 +136,7 @@ class Archive:
             raise InputError("k must be at least 1")
         if isinstance(posts, str):
             raise InputError("match takes several posts: use search for one")
-        check_fitted(self._state.current_system())
+        self._store.current_system().check_fitted()
         given = (Post(post) if isinstance(post, str) else post for post in posts)
         batches = iter(lambda: list(islice(given, _BATCH)), [])
         return (
@@ -156,7 +153,7 @@ class Archive:
                 whole[number] = with_all_text(post, translator)
             except InputError as error:
                 results[number] = Result(post=post, error=str(error))
-        with self._state.reading() as (connection, index):
+        with self._store.reading() as (connection, index):
             allowed, notes = apply_filters(index, filters)
             if index.embedded < 1:
                 notes.append(
@@ -166,36 +163,33 @@ class Archive:
             if source := index.system.entity_source:
                 notes.append(f"Entities come from {source}.")
             scope = Scope(index, connection, index.live, allowed, k)
-            thresholds = self._state.thresholds(connection)
-            queries = [engine.prepare(index, post) for post in whole.values()]
-            scans = scans_ahead(index, queries)
-            for number, query in zip(whole, queries, strict=True):
-                result = answer(scope, query, scans, thresholds)
-                results[number] = replaced(result, notes=(*result.notes, *notes))
+            found = pipeline.search(scope, list(whole.values()), self._store.thresholds(connection))
+        for number, result in zip(whole, found, strict=True):
+            results[number] = replaced(result, notes=(*result.notes, *notes))
         return [results[number] for number in range(len(posts))]
 
     def get(self, id: str) -> FactCheck | None:
-        with self._state.database.read() as connection:
+        with self._store.database.read() as connection:
             return fact_checks.get(connection, id)
 
     def edit(self, id: str, /, **changes: Any) -> FactCheck:
         """Correct fields of a fact-check. Later imports leave those fields as they are."""
         for name in changes.keys() - set(FIELDS[1:]):
             raise InputError(f"{name} is not a field that can be edited")
-        with self._state.changing() as connection:
+        with self._store.changing() as connection:
             return fact_checks.edit(connection, id, changes)
 
     def remove(self, *ids: str) -> None:
         """Remove all of these fact-checks, or none if one is unknown. Later imports skip them."""
-        with self._state.changing() as connection:
+        with self._store.changing() as connection:
             fact_checks.remove(connection, ids)
 
     def __iter__(self) -> Iterator[FactCheck]:
-        with self._state.database.read() as connection:
-            yield from (record for _, record in fact_checks.scan(connection))
+        with self._store.database.read() as connection:
+            yield from (record for _, record in fact_checks.everything(connection))
 
     def __len__(self) -> int:
-        with self._state.database.read() as connection:
+        with self._store.database.read() as connection:
             return fact_checks.count(connection)
 
     def __bool__(self) -> bool:
@@ -203,24 +197,24 @@ class Archive:
 
     def give_feedback(self, post: str, fact_check_id: str, *, same: bool) -> Feedback:
         """From now on, this fact-check leads this post's matches, or is left out of them."""
-        with self._state.database.write() as connection:
+        with self._store.database.write() as connection:
             return feedback.give(connection, post, fact_check_id, same)
 
     def undo_feedback(self, id: int) -> bool:
-        with self._state.database.write() as connection:
+        with self._store.database.write() as connection:
             return feedback.undo(connection, id)
 
     def feedback(self) -> list[Feedback]:
-        with self._state.database.read() as connection:
+        with self._store.database.read() as connection:
             return feedback.everything(connection)
 
     def set_thresholds(self, *, match: float | None = None, possible: float | None = None) -> None:
         """The probabilities from which a result is a `match`, and from which it is `possible`."""
-        with self._state.database.write() as connection:
-            if not self._state.system(connection).fitted.get("calibration"):
+        with self._store.database.write() as connection:
+            if not self._store.system(connection).calibration:
                 raise InputError("this archive's system is not calibrated, so it has no thresholds")
             given = {"match": match, "possible": possible}
-            new = self._state.thresholds(connection) | {
+            new = self._store.thresholds(connection) | {
                 k: v for k, v in given.items() if v is not None
             }
             if not 0 <= new["possible"] <= new["match"] <= 1:
@@ -240,29 +234,29 @@ class Archive:
 
         The old system answers until the new one's vectors are ready.
         """
-        current = self._state.current_system()
+        current = self._store.current_system()
         if system is None and encoder:
             ready = _loaded(current.with_one_encoder(encoder))
         else:
             ready = _ready_system(system or current.recipe.name, encoder, adapter)
-        self._state.switch(ready, on_device(device), progress)
+        self._store.switch(ready, on_device(device), progress)
 
     def check(self, *, progress: Progress = no_progress) -> list[str]:
         """Verify the records and write all derived files again. Gives the faults that it mended."""
-        found = self._state.repair(progress)
+        found = self._store.repair(progress)
         self.embed(progress=progress)
         return found
 
     def backup(self, target: StrPath) -> Archive:
         """Copy the archive as it is at one moment, even while it is being written to."""
-        with backup.copy_of(self.path, Path(target)) as draft, State(draft).changing():
+        with backup.copy_of(self.path, Path(target)) as draft, IndexedStore(draft).changing():
             pass
         return Archive(target)
 
     def info(self) -> Info:
-        with self._state.reading() as (connection, index):
+        with self._store.reading() as (connection, index):
             system = index.system
-            calibrated = bool(system.fitted.get("calibration"))
+            calibrated = bool(system.calibration)
             return Info(
                 fact_checks=index.size,
                 languages=index.languages,
@@ -270,7 +264,7 @@ class Archive:
                 system=system.recipe.name,
                 encoders=tuple(part.encoder.model for part in system.recipe.dense.values()),
                 calibrated=calibrated,
-                thresholds=self._state.thresholds(connection) if calibrated else {},
+                thresholds=self._store.thresholds(connection) if calibrated else {},
                 embedded=index.embedded,
                 last_import=database.get_setting(connection, "last_import") or None,
                 size_bytes=backup.size_of(self.path),
@@ -278,9 +272,9 @@ class Archive:
             )
 
 
-def state_of(archive: Archive) -> State:
+def store_of(archive: Archive) -> IndexedStore:
     """The inside of an archive, for this package's own workflows."""
-    return archive._state
+    return archive._store
 
 
 def _ready_system(name: StrPath, encoder: str | None, adapter: bool) -> System:

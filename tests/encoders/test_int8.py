@@ -11,7 +11,7 @@ from dejacheck.encoders.base import EncoderSpec
 from dejacheck.encoders.int8 import Int8Encoder
 from dejacheck.encoders.load import load_encoder, pin
 from dejacheck.encoders.transformer import TransformerEncoder
-from dejacheck.ranking.system import load_system
+from dejacheck.systems.system import load_system
 from tests.invented import CLAIMS
 
 TEXTS = [*list(CLAIMS.values())[:12], "A very long text. " * 300]

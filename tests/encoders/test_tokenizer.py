@@ -5,7 +5,7 @@ from tokenizers import Tokenizer
 
 from dejacheck.encoders import hub
 from dejacheck.encoders.tokenizer import compile_tokenizer, load_tokenizer
-from dejacheck.ranking.system import load_system
+from dejacheck.systems.system import load_system
 from tests.invented import CLAIMS
 
 LIMIT = 40

@@ -10,7 +10,7 @@ from dejacheck import Archive
 from dejacheck.encoders.base import EncoderSpec, unit
 from dejacheck.encoders.load import load_encoder, pin
 from dejacheck.encoders.tide import TideEncoder
-from dejacheck.ranking.recipe import Training
+from dejacheck.systems.recipe import Training
 from dejacheck.training import tide
 from dejacheck.training.pairs import Pair
 from tests import invented

@@ -14,7 +14,7 @@ from dejacheck.encoders import hub
 from dejacheck.encoders.base import EncoderSpec, unit
 from dejacheck.encoders.ensemble import Ensemble
 from dejacheck.experiments.ptex import PAPER_ENCODERS
-from dejacheck.text.papers import clean_for_ptex
+from dejacheck.text.ptex import clean_for_ptex
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -9,13 +9,14 @@ import torch
 from dejacheck import Archive, FactCheck, Post, SetupError
 from dejacheck.encoders.base import EncoderSpec
 from dejacheck.encoders.load import load_encoder, pin
-from dejacheck.enrich import fishing, wordnet
+from dejacheck.enrich import fishing
 from dejacheck.formats.transcripts import with_context
-from dejacheck.ranking.prepare import prepare_post
-from dejacheck.ranking.recipe import Preparation
-from dejacheck.ranking.simba import classifier_scores, predict, unsupervised_scores
-from dejacheck.ranking.state import State
-from dejacheck.training.classifier import fit_classifier
+from dejacheck.index.indexed_store import IndexedStore
+from dejacheck.search.prepare import prepare_post
+from dejacheck.simba import wordnet
+from dejacheck.simba.classifier import fit_classifier
+from dejacheck.simba.scores import classifier_scores, predict, unsupervised_scores
+from dejacheck.systems.recipe import Preparation
 from dejacheck.training.examples import Example, collect, encode_posts
 from tests import invented
 
@@ -36,8 +37,8 @@ def features(write, tmp_path_factory):
             tmp_path_factory.mktemp("a"), system=write("r.toml", ONE_ENCODER + more)
         )
         archive.add([FactCheck(id="a", claim=claim, title="A title is never compared")])
-        state = State(archive.path)
-        (example,) = collect(state, [(encode_posts(state, [Post(post)])[0], ["a"])], names)
+        store = IndexedStore(archive.path)
+        (example,) = collect(store, [(encode_posts(store, [Post(post)])[0], ["a"])], names)
         return [float(example.values[name][0]) for name in names]
 
     return features

@@ -12,11 +12,11 @@ import typer
 
 import dejacheck
 from dejacheck.cli.app import app
-from dejacheck.ranking.features import FORMS, PAIR_FEATURES
-from dejacheck.ranking.recipe import Recipe
-from dejacheck.ranking.recipe_files import built_in_names
 from dejacheck.server.app import create_app
 from dejacheck.server.settings import Settings
+from dejacheck.systems.columns import FEATURES, FORMS
+from dejacheck.systems.files import built_in_names
+from dejacheck.systems.recipe import Recipe
 
 RELEASED = Path(__file__).with_name("released.txt")
 _PLAIN = (str, int, float, tuple, type(None))
@@ -109,7 +109,7 @@ def routes():
 def recipes():
     schema = Recipe.model_json_schema()
     yield from fields("recipe", schema, schema["$defs"], True)
-    yield from (f"recipe feature {name}" for name in PAIR_FEATURES)
+    yield from (f"recipe feature {name}" for name in FEATURES)
     yield from (f"recipe form {name}" for name in FORMS)
     yield from (f"system {name}" for name in built_in_names())
 

@@ -13,7 +13,7 @@ from googleapiclient.errors import HttpError
 
 from dejacheck import Archive, FactCheck
 from tests.invented import CLAIMS
-from tests.ranking.test_pictures_and_translation import screenshot
+from tests.search.test_pictures_and_translation import screenshot
 
 WRITE, READ = "w" * 16, "r" * 16
 

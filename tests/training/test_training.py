@@ -9,7 +9,7 @@ from dejacheck import Archive
 from dejacheck.encoders.base import EncoderSpec, unit
 from dejacheck.encoders.int8 import Int8Encoder
 from dejacheck.encoders.load import pin
-from dejacheck.ranking.system import load_system
+from dejacheck.systems.system import load_system
 from dejacheck.training import job
 from dejacheck.training.contrastive import Schedule, Trainer, ranking_loss
 from dejacheck.training.labels import Labelled, hold_out

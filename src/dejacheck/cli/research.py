@@ -168,10 +168,10 @@ def simba(
     from dejacheck.experiments.simba import analyse
     from dejacheck.formats.posts import read_posts
     from dejacheck.formats.transcripts import with_context
-    from dejacheck.ranking.state import State
+    from dejacheck.index.indexed_store import IndexedStore
     from dejacheck.training.labels import from_files
 
-    opened, state, problems = Archive(archive), State(archive), console.Problems()
+    opened, store, problems = Archive(archive), IndexedStore(archive), console.Problems()
     fitted = from_files(opened, read_posts(train[0], on_problem=problems), train[1], problems)
     posts = read_posts(test[0], on_problem=problems)
     judged = from_files(
@@ -179,9 +179,9 @@ def simba(
     )
     with console.progress_bars() as progress:
         opened.embed(progress=progress)
-        tables = analyse(state, fitted, judged, out, seed, progress)
+        tables = analyse(store, fitted, judged, out, seed, progress)
     print("\n".join(table.markdown() for table in tables[:-1]))
-    if source := state.current_system().entity_source:
+    if source := store.current_system().entity_source:
         console.say(f"Entities come from {source}.")
 
 
@@ -201,7 +201,7 @@ def semeval(
       dejacheck experiment semeval semeval-2025/ --out results --system ptex-rerank
     """
     from dejacheck.experiments.semeval import read_task, shared_task
-    from dejacheck.ranking.system import load_system
+    from dejacheck.systems.system import load_system
 
     problems = console.Problems()
     chosen, task = load_system(system or "ptex-rerank", encoder), read_task(folder, split, problems)

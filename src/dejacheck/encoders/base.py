@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,8 +9,6 @@ from typing import ClassVar, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-
-from dejacheck.errors import InputError
 
 Vectors = NDArray[np.float32]
 Role = Literal["query", "document"]
@@ -58,16 +55,6 @@ class EncoderSpec:
         if self.adapter:
             settings["adapter"] = hashlib.sha256(adapter or b"").hexdigest()
         return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def core_count() -> int:
-    """The cores to use: all that this process may run on, unless DEJACHECK_THREADS says."""
-    if wanted := os.environ.get("DEJACHECK_THREADS"):
-        if not wanted.isdecimal() or int(wanted) < 1:
-            raise InputError(f"DEJACHECK_THREADS is {wanted!r}: set it to 1 or more, or unset it")
-        return int(wanted)
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from dejacheck.encoders.base import Role, Vectors, core_count, unit
+from dejacheck.encoders.base import Role, Vectors, unit
 from dejacheck.encoders.hub import Usage, read_json
 from dejacheck.encoders.tokenizer import load_tokenizer
+from dejacheck.workers import core_count
 
 # No tokenizer makes fewer tokens than this from ordinary text, so the rest need not be read.
 _CHARACTERS_PER_TOKEN = 16

@@ -13,9 +13,9 @@ from dejacheck.errors import InputError
 from dejacheck.experiments import semeval
 from dejacheck.experiments.tables import Table, require_plots, write_record
 from dejacheck.formats.files import OnProblem, whole_file
-from dejacheck.ranking.system import System, load_system
-from dejacheck.ranking.terms import check_tools
+from dejacheck.index.terms import check_tools
 from dejacheck.records import Progress
+from dejacheck.systems.system import System, load_system
 from dejacheck.training.tuning import tunable, tune_encoders
 
 PAPER_ENCODERS = (
@@ -73,8 +73,8 @@ def grid(
     check_tools(load_system("ptex-rerank").recipe)
     for framework in frameworks:
         tunable(load_system(framework))
-    state = semeval.task_archive(task, out / "archive", on_problem, progress)
-    archive = Archive(state.folder)
+    store = semeval.task_archive(task, out / "archive", on_problem, progress)
+    archive = Archive(store.folder)
     pairs = [(task.posts[post], record) for post, id in ids if (record := archive.get(id))]
     recipes = []
 
@@ -91,7 +91,7 @@ def grid(
                 variant = System(system.recipe.model_copy(update={"scorer": scorer}), system.parts)
                 recipes.append(json.loads(variant.to_json()))
                 found = semeval.successes(
-                    task, semeval.run_tracks(state, task, variant, device, progress)
+                    task, semeval.run_tracks(store, task, variant, device, progress)
                 )
                 yield Cell(
                     framework,

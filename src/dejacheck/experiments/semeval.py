@@ -15,11 +15,11 @@ from dejacheck.formats.fact_checks import read_fact_checks
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.posts import read_posts
 from dejacheck.formats.trec import Qrels, Run, read_qrels
-from dejacheck.ranking.embedding import on_device
-from dejacheck.ranking.runs import DEPTH, run_of
-from dejacheck.ranking.state import State
-from dejacheck.ranking.system import System
+from dejacheck.index.embedding import on_device
+from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Post, Progress
+from dejacheck.search.runs import DEPTH, run_of
+from dejacheck.systems.system import System
 
 CROSS = "crosslingual"
 _GOLD = ("*pairs*.csv", "*mapping*.csv", "*reference*.json")
@@ -71,22 +71,24 @@ def read_task(folder: Path, split: str | None, on_problem: OnProblem) -> Task:
     return task
 
 
-def task_archive(task: Task, folder: Path, on_problem: OnProblem, progress: Progress) -> State:
+def task_archive(
+    task: Task, folder: Path, on_problem: OnProblem, progress: Progress
+) -> IndexedStore:
     """One archive serves every system in turn, so each text is embedded once for each encoder."""
     archive = Archive.create(folder, system="bm25", exist_ok=True)
     records = read_fact_checks(task.fact_checks, on_problem=on_problem)
     archive.add({"task": records}, replace=True, sync=True, embed=False, progress=progress)
-    return State(folder)
+    return IndexedStore(folder)
 
 
 def run_tracks(
-    state: State, task: Task, system: System, device: str, progress: Progress
+    store: IndexedStore, task: Task, system: System, device: str, progress: Progress
 ) -> dict[str, Run]:
-    state.switch(system, on_device(device), progress)
+    store.switch(system, on_device(device), progress)
     runs = {}
     for name, track in task.tracks.items():
         posts = [task.posts[id] for id in task.asked(name) if id in task.posts]
-        run = run_of(state, posts, progress, track["fact_checks"])
+        run = run_of(store, posts, progress, track["fact_checks"])
         # A submission needs ten ids for every post, even one with no text.
         filler = track["fact_checks"][: 2 * DEPTH]
         runs[name] = {

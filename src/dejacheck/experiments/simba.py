@@ -12,12 +12,12 @@ from safetensors.numpy import load_file, save_file
 from dejacheck.errors import InputError
 from dejacheck.experiments.tables import Table, require_plots, write_record
 from dejacheck.formats.files import whole_file
-from dejacheck.ranking.recipe import Preparation, Recipe
-from dejacheck.ranking.simba import classifier_scores, unsupervised_scores
-from dejacheck.ranking.state import State
+from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Progress
+from dejacheck.simba.classifier import CLASSIFIERS, fit_classifier, require_classifiers
+from dejacheck.simba.scores import classifier_scores, unsupervised_scores
 from dejacheck.store.database import get_setting
-from dejacheck.training.classifier import CLASSIFIERS, fit_classifier, require_classifiers
+from dejacheck.systems.recipe import Preparation, Recipe
 from dejacheck.training.examples import Example, collect, encode_posts
 from dejacheck.training.labels import Labelled
 
@@ -49,15 +49,15 @@ def feature_groups(recipe: Recipe) -> dict[str, str]:
 
 
 def cached_examples(
-    state: State,
+    store: IndexedStore,
     labelled: Sequence[Labelled],
     preparation: Preparation,
     folder: Path,
     progress: Progress,
 ) -> list[Example]:
     """Every feature of the blocked candidates, computed once for the same inputs."""
-    with state.database.read() as connection:
-        revision, recipe = get_setting(connection, "revision"), state.system(connection).recipe
+    with store.database.read() as connection:
+        revision, recipe = get_setting(connection, "revision"), store.system(connection).recipe
     posts = [
         (i.post.text, i.post.speaker, i.post.before, i.post.after, sorted(i.answers))
         for i in labelled
@@ -65,9 +65,9 @@ def cached_examples(
     key = hashlib.sha256(repr((revision, preparation, posts)).encode()).hexdigest()[:20]
     path = folder / f"{key}.safetensors"
     if not path.is_file():
-        encoded = encode_posts(state, [item.post for item in labelled], progress, preparation)
+        encoded = encode_posts(store, [item.post for item in labelled], progress, preparation)
         pairs = list(zip(encoded, (item.answers for item in labelled), strict=True))
-        found = collect(state, pairs, feature_groups(recipe), progress)
+        found = collect(store, pairs, feature_groups(recipe), progress)
         arrays = {
             f"column/{name}": np.concatenate([e.values[name] for e in found])
             for name in found[0].values
@@ -138,14 +138,14 @@ class Study:
 
 
 def analyse(
-    state: State,
+    store: IndexedStore,
     train: Sequence[Labelled],
     test: Sequence[Labelled],
     out: Path,
     seed: int,
     progress: Progress,
 ) -> list[Table]:
-    system = state.current_system()
+    system = store.current_system()
     recipe = system.recipe
     if (
         recipe.candidates == "all"
@@ -165,7 +165,7 @@ def analyse(
         plain = preparation.model_copy(update={"context": False})
         parts = ((train, plain), (test, preparation))
         fit, judged = (
-            cached_examples(state, posts, how, out / "features", progress) for posts, how in parts
+            cached_examples(store, posts, how, out / "features", progress) for posts, how in parts
         )
         return Study(recipe, fit, judged, seed)
 

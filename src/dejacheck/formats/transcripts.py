@@ -8,7 +8,6 @@ from pathlib import Path
 from dejacheck.errors import InputError
 from dejacheck.formats.files import read_text
 from dejacheck.records import Post
-from dejacheck.text.papers import said
 from dejacheck.text.passages import sentences
 
 _NUMBERED = re.compile(r"(\d+)\t([^\t]*)\t([^\t]*)(?:\t.*)?")
@@ -83,6 +82,10 @@ def _pieces(lines: Iterable[str]) -> Iterator[Sentence | None]:
 def _unquoted(cell: str) -> str:
     is_quoted = re.fullmatch(r'"(?:[^"]|"")*"', cell) and '""' in cell
     return cell[1:-1].replace('""', '"') if is_quoted else cell
+
+
+def said(speaker: str, line: str) -> str:
+    return f'{speaker} said "{line}"' if speaker else line
 
 
 def with_context(posts: Sequence[Post], folder: Path) -> list[Post]:

@@ -17,7 +17,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dejacheck import __version__
-from dejacheck.archive import Archive, state_of
+from dejacheck.archive import Archive, store_of
 from dejacheck.errors import DejacheckError, InputError
 from dejacheck.server import archive_routes, errors, google_routes, job_routes, lookup_routes
 from dejacheck.server.guard import Guard
@@ -59,7 +59,7 @@ def _keep_up(service: Service, stopping: threading.Event) -> None:
         pause = _POLL_SECONDS
         service.jobs.drop_old()
         try:
-            if not service.settings.read_only and state_of(service.archive).wants_embedding():
+            if not service.settings.read_only and store_of(service.archive).wants_embedding():
                 service.archive.embed(progress=progress)
         except InterruptedError:
             return

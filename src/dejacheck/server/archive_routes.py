@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 
-from dejacheck.archive import state_of
+from dejacheck.archive import store_of
 from dejacheck.errors import InputError
 from dejacheck.formats.fact_checks import stable_id
 from dejacheck.formats.json_items import check_depth
@@ -120,7 +120,7 @@ def undo_feedback(service: Served, id: Annotated[int, Path(ge=0, lt=2**62)]) -> 
 @router.get("/templates")
 def templates(service: Served) -> dict[str, str]:
     """Each language's reply template, with {claim}, {rating}, {publisher}, {date} and {url}."""
-    with state_of(service.archive).database.read() as connection:
+    with store_of(service.archive).database.read() as connection:
         return _TEMPLATES | dict(json.loads(get_setting(connection, "templates") or "{}"))
 
 
@@ -131,7 +131,7 @@ def set_template(
     """Store a language's reply template."""
     if not language_code(language):
         raise InputError("language: not a language code, such as pt")
-    with state_of(service.archive).database.write() as connection:
+    with store_of(service.archive).database.write() as connection:
         stored = json.loads(get_setting(connection, "templates") or "{}")
         set_setting(
             connection, "templates", json.dumps(stored | {language_code(language): body.text})

@@ -8,7 +8,6 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Request
 
 from dejacheck.archive import Archive
-from dejacheck.encoders.base import core_count
 from dejacheck.records import Match, Result
 from dejacheck.server.jobs import Jobs
 from dejacheck.server.settings import Settings
@@ -16,6 +15,7 @@ from dejacheck.text.clean import clean
 from dejacheck.text.language import language_of
 from dejacheck.text.lexicon import common_rating
 from dejacheck.text.links import host_of
+from dejacheck.workers import core_count
 from dejacheck.workflows.cluster import Cluster
 from dejacheck.workflows.scan import Finding
 

@@ -170,12 +170,12 @@ def by_row(connection: Connection, rows: Sequence[int]) -> dict[int, FactCheck]:
     return {row: load(data) for row, data in connection.execute(select, (json.dumps(rows),))}
 
 
-def scan(connection: Connection) -> Iterator[tuple[int, FactCheck]]:
+def everything(connection: Connection) -> Iterator[tuple[int, FactCheck]]:
     select = "SELECT row, data FROM fact_checks ORDER BY row"
     return ((row, load(data)) for row, data in connection.execute(select))
 
 
-def scan_json(connection: Connection, after_row: int, size: int) -> Iterator[list[tuple[int, str]]]:
+def in_chunks(connection: Connection, after_row: int, size: int) -> Iterator[list[tuple[int, str]]]:
     """Rows with their records as they are stored, `size` at a time."""
     select = "SELECT row, data FROM fact_checks WHERE row > ? ORDER BY row"
     cursor = connection.execute(select, (after_row,))

@@ -12,6 +12,7 @@ from dejacheck.store.arrays import Arrays
 Terms = NDArray[np.uint32]
 Floats = NDArray[np.floating[Any]]
 Positions = NDArray[np.intp]
+NO_POSITIONS: Positions = np.zeros(0, np.intp)
 
 SEGMENT_LIMIT = 1 << 16
 """The most fact-checks in a segment, so that a posting names one in two bytes."""

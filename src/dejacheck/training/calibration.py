@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
-from dejacheck.ranking.scorers import best_log_odds, calibration_inputs
 from dejacheck.store.postings import Floats
+from dejacheck.systems.calibration import best_log_odds, calibration_inputs
 from dejacheck.training.examples import Example
 from dejacheck.training.linear import scores_of
 

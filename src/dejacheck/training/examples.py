@@ -7,17 +7,19 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from dejacheck.ranking import ahead, engine
-from dejacheck.ranking.candidates import Scope
-from dejacheck.ranking.features import factors
-from dejacheck.ranking.prepare import Query
-from dejacheck.ranking.recipe import Preparation
-from dejacheck.ranking.state import State
+from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Post, Progress, no_progress
+from dejacheck.search import encoding
+from dejacheck.search.describe import describe
+from dejacheck.search.prepare import Query, prepare
+from dejacheck.search.retrieve import retrieve
+from dejacheck.search.scope import Scope
 from dejacheck.store import fact_checks
-from dejacheck.store.postings import Floats, Positions
+from dejacheck.store.postings import NO_POSITIONS, Floats, Positions
+from dejacheck.systems.columns import factors
+from dejacheck.systems.recipe import Preparation
 
-Encoded = tuple[Query, ahead.QueryVectors]
+Encoded = tuple[Query, encoding.PassageVectors]
 _BATCH = 64
 
 
@@ -60,25 +62,24 @@ class Example:
 
 
 def encode_posts(
-    state: State,
+    store: IndexedStore,
     posts: Sequence[Post],
     progress: Progress = no_progress,
     preparation: Preparation | None = None,
 ) -> list[Encoded]:
     """Once encoded, posts can be looked up in any archive of the same system."""
     encoded: list[Encoded] = []
-    with state.reading() as (_, index):
+    with store.reading() as (_, index):
         for start in range(0, len(posts), _BATCH):
-            queries = [
-                engine.prepare(index, post, preparation) for post in posts[start : start + _BATCH]
-            ]
-            encoded += zip(queries, ahead.encode(index, queries), strict=True)
+            queries = [prepare(index, post, preparation) for post in posts[start : start + _BATCH]]
+            vectors = encoding.encode(index, queries)
+            encoded += ((query, vectors) for query in queries)
             progress("encoding posts", len(encoded), len(posts))
     return encoded
 
 
 def collect(
-    state: State,
+    store: IndexedStore,
     labelled: Sequence[tuple[Encoded, Collection[str]]],
     columns: Iterable[str],
     progress: Progress = no_progress,
@@ -86,14 +87,12 @@ def collect(
     """An example for each post, given with the ids of its fact-checks."""
     names = sorted({factor for column in columns for factor in factors(column)})
     examples = []
-    with state.reading() as (connection, index):
-        scope = Scope(index, connection, index.live, index.live)
+    with store.reading() as (connection, index):
+        scope = Scope(index, connection, index.live, index.live, uses_known=False)
         for (query, vectors), answers in labelled:
-            tables = engine.tables_for(scope, query, ahead.scans_of(index, vectors))
+            tables = describe(retrieve(scope, query, encoding.from_vectors(index, vectors))).tables
             rows = [row for id in answers if (row := fact_checks.row_of(connection, id))]
-            positions = np.concatenate(
-                [engine.NO_POSITIONS, *(table.positions for table in tables)]
-            )
+            positions = np.concatenate([NO_POSITIONS, *(table.pairs.positions for table in tables)])
             values = {
                 name: np.concatenate([[], *(table[name] for table in tables)], dtype=np.float32)
                 for name in names

@@ -12,12 +12,13 @@ from dejacheck import __version__
 from dejacheck.archive import Archive
 from dejacheck.errors import InputError
 from dejacheck.evaluation.metrics import evaluate
-from dejacheck.ranking.embedding import on_device
-from dejacheck.ranking.runs import run_of
-from dejacheck.ranking.state import State
-from dejacheck.ranking.system import System
+from dejacheck.index.embedding import on_device
+from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Progress
-from dejacheck.training import calibration, classifier, linear, tuning
+from dejacheck.search.runs import run_of
+from dejacheck.simba import classifier
+from dejacheck.systems.system import System
+from dejacheck.training import calibration, linear, tuning
 from dejacheck.training.examples import collect, encode_posts
 from dejacheck.training.labels import Labelled, hold_out
 
@@ -70,8 +71,8 @@ def train(
     seed: int,
     progress: Progress,
 ) -> Outcome:
-    state = State(archive.path)
-    system = state.current_system()
+    store = IndexedStore(archive.path)
+    system = store.current_system()
     answered = [item for item in labelled if item.answers]
     if len(answered) < FEWEST_POSTS:
         raise InputError(
@@ -88,12 +89,11 @@ def train(
     )
     out.mkdir(parents=True, exist_ok=True)
     archive.embed(progress=progress)
-    can_rank = system.recipe.scorer.kind != "classifier" or bool(system.fitted)
-    before = _measure(state, held, progress) if can_rank else None
-    old_weights = system.fitted.get("weights") or system.recipe.scorer.weights
+    before = _measure(store, held, progress) if system.can_rank else None
+    old_weights = system.weights
     histories: dict[str, tuning.History] = {}
     with tempfile.TemporaryDirectory(dir=out, prefix=".", ignore_cleanup_errors=True) as scratch:
-        trial = State(archive.backup(Path(scratch) / "archive").path)
+        trial = IndexedStore(archive.backup(Path(scratch) / "archive").path)
         if "encoder" in parts:
             pairs = [
                 (i.post, r)
@@ -103,7 +103,7 @@ def train(
             ]
             system, histories = tuning.tune_encoders(system, pairs, out, seed, progress)
             trial.switch(system, on_device("cpu"), progress)
-            state.vectors.absorb(trial.folder)  # So that `upgrade` need not embed them again.
+            store.vectors.absorb(trial.folder)  # So that `upgrade` need not embed them again.
         if "scorer" in parts:
             unanswered = [item for item in labelled if not item.answers]
             system = _fit_scorer(trial, [*for_scorer, *unanswered], old_weights, seed, progress)
@@ -113,7 +113,7 @@ def train(
     _write(
         out,
         system,
-        state.current_system(),
+        store.current_system(),
         labelled,
         asdict(outcome) | {"seed": seed, "history": histories},
     )
@@ -121,18 +121,18 @@ def train(
 
 
 def _fit_scorer(
-    state: State,
+    store: IndexedStore,
     labelled: Sequence[Labelled],
     old_weights: dict[str, float],
     seed: int,
     progress: Progress,
 ) -> System:
-    system = state.current_system()
+    system = store.current_system()
     scorer = system.recipe.scorer
     columns = list(scorer.features or scorer.weights)
-    encoded = encode_posts(state, [item.post for item in labelled], progress)
+    encoded = encode_posts(store, [item.post for item in labelled], progress)
     pairs = list(zip(encoded, (item.answers for item in labelled), strict=True))
-    examples = collect(state, pairs, [*columns, *scorer.calibrate], progress)
+    examples = collect(store, pairs, [*columns, *scorer.calibrate], progress)
     if scorer.kind == "classifier":
         settings: dict[str, Any] = {
             "positives": scorer.positives,
@@ -152,9 +152,9 @@ def _fit_scorer(
     return system.with_fitted(fitted | {"thresholds": calibration.THRESHOLDS})
 
 
-def _measure(state: State, held: Sequence[Labelled], progress: Progress) -> dict[str, float]:
+def _measure(store: IndexedStore, held: Sequence[Labelled], progress: Progress) -> dict[str, float]:
     """By the system's own ranking: stored feedback would give the answers away."""
-    run = run_of(state, [item.post for item in held], progress)
+    run = run_of(store, [item.post for item in held], progress)
     return evaluate(run, {item.post.id: item.answers for item in held}, METRICS)
 
 

@@ -18,8 +18,8 @@ from dejacheck.encoders.base import EncoderSpec
 from dejacheck.encoders.tide import TOKENS, TideEncoder
 from dejacheck.encoders.towers import Tensor
 from dejacheck.formats.files import whole_file
-from dejacheck.ranking.recipe import Training
 from dejacheck.records import Progress
+from dejacheck.systems.recipe import Training
 from dejacheck.training.pairs import Pair
 
 THRESHOLD = 0.5

@@ -9,10 +9,11 @@ from dejacheck.encoders.base import EncoderSpec
 from dejacheck.encoders.load import load_encoder, pin, require_tensorflow
 from dejacheck.encoders.transformer import require_torch
 from dejacheck.errors import InputError
-from dejacheck.ranking.prepare import Document, prepare_post
-from dejacheck.ranking.recipe import Training
-from dejacheck.ranking.system import System
+from dejacheck.index.documents import Document
 from dejacheck.records import FactCheck, Post, Progress
+from dejacheck.search.prepare import prepare_post
+from dejacheck.systems.recipe import Training
+from dejacheck.systems.system import System
 from dejacheck.training.pairs import Pair, mined_batches, random_batches
 
 History = dict[str, list[float]]

@@ -14,8 +14,8 @@ from dejacheck.errors import InputError
 from dejacheck.formats import output
 from dejacheck.formats.files import OnProblem, refuse
 from dejacheck.formats.sheets import Link, write_sheet
-from dejacheck.ranking.system import load_system
 from dejacheck.records import Match, Post, Problem, Progress, Status, no_progress
+from dejacheck.systems.system import load_system
 from dejacheck.text.clean import clean, for_encoder
 from dejacheck.text.facts import Wording, split_signature, substitutions
 from dejacheck.text.language import language_of, same_language

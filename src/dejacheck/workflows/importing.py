@@ -13,10 +13,10 @@ from dejacheck.archive import Archive
 from dejacheck.errors import InputError
 from dejacheck.formats.fact_checks import read_with_mapping
 from dejacheck.formats.files import OnProblem, ReadOptions
-from dejacheck.ranking.state import State
-from dejacheck.ranking.system import load_system
+from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Changes, FactCheck, Problem, Progress
 from dejacheck.store import database
+from dejacheck.systems.system import load_system
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,7 +168,7 @@ def _remember_downloads(
 
 
 def _check_system(folder: Path, job: Import) -> None:
-    stored = State(folder).current_system()
+    stored = IndexedStore(folder).current_system()
     if not (job.system or job.encoder or not job.adapter):
         return
     name = load_system(job.system, job.encoder).recipe.name if job.system else stored.recipe.name

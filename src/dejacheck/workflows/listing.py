@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
-from dejacheck.archive import Archive, state_of
-from dejacheck.ranking.browse import containing, newest_first
-from dejacheck.ranking.filters import apply_filters
+from dejacheck.archive import Archive, store_of
 from dejacheck.records import FactCheck, Filters
+from dejacheck.search.browse import containing, newest_first
+from dejacheck.search.filters import apply_filters
 
 _CHUNK = 200
 
@@ -20,7 +20,7 @@ def list_fact_checks(
     wanted: Callable[[FactCheck], bool] | None = None,
 ) -> tuple[list[FactCheck], int]:
     """A page of the records with these keywords, newest first, and their number before `wanted`."""
-    with state_of(archive).reading() as (connection, index):
+    with store_of(archive).reading() as (connection, index):
         allowed, _ = apply_filters(index, filters)
         positions = newest_first(
             index, allowed & containing(index, keywords) if keywords else allowed

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from dejacheck.archive import Archive, state_of
-from dejacheck.encoders.base import core_count
-from dejacheck.ranking.workers import in_workers
+from dejacheck.archive import Archive, store_of
 from dejacheck.records import Filters, Post, Result
+from dejacheck.workers import core_count, in_workers
 
 _WORTH_WORKERS, _POSTS_A_TASK = 400, 32
 _SMALL_WIDTH = 512
@@ -28,9 +27,12 @@ def match(
 
 def _is_light(archive: Archive) -> bool:
     """Large models, and embedding on demand, fill the cores from one process, in less memory."""
-    with state_of(archive).reading() as (_, index):
+    with store_of(archive).reading() as (_, index):
         return (
-            index.system.recipe.prepare.style == "default"
+            not index.system.recipe.has_large_tools
+            and all(
+                p.encoder.backend in {"auto", "int8"} for p in index.system.recipe.dense.values()
+            )
             and index.embedded == 1
             and index.width <= _SMALL_WIDTH
         )

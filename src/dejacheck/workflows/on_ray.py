@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dejacheck.archive import Archive, state_of
+from dejacheck.archive import Archive, store_of
 from dejacheck.encoders.base import Vectors
 from dejacheck.enrich.ocr import BYTE_LIMIT
-from dejacheck.ranking.embedding import Batch
-from dejacheck.ranking.system import System
+from dejacheck.index.embedding import Batch
 from dejacheck.records import Filters, Post, Progress, Result
+from dejacheck.systems.system import System
 from dejacheck.workflows.ray_pool import Replica, connected, replicated, results_of
 
 _POSTS_A_TASK = 64
@@ -25,7 +25,7 @@ def embed(archive: Archive, address: str, device: str, progress: Progress) -> No
         return results_of(job, batches, "CPU" if device == "cpu" else "GPU")
 
     with connected(address):
-        state_of(archive).embed(run, progress)
+        store_of(archive).embed(run, progress)
 
 
 def match(

@@ -1,0 +1,1 @@
+"""Building and reading the index: segments, terms and vectors."""

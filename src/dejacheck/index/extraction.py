@@ -1,0 +1,76 @@
+"""From stored records to what the index keeps of them, on several cores when there are many."""
+
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from dejacheck.index.documents import Document
+from dejacheck.index.terms import terms_of
+from dejacheck.store import fact_checks
+from dejacheck.store.postings import Counted, count_terms
+from dejacheck.store.vectors import text_key
+from dejacheck.systems.recipe import Lexical, Recipe
+from dejacheck.text.links import host_of
+from dejacheck.workers import core_count, in_workers
+
+LINKS = Lexical(kind="count", terms="links", fields=("claim",))
+Chunk = list[tuple[int, str]]
+"""Rows, each with its record's JSON."""
+
+# Starting the workers takes a second.
+_WORTH_WORKERS = 6_000
+
+
+@dataclass(frozen=True)
+class Extracted:
+    size: int
+    terms: dict[str, Counted]
+    numbers: dict[str, list[int]]
+    labels: dict[str, list[str]]
+
+
+def token_index(retriever: Lexical) -> Lexical:
+    return retriever.model_copy(update={"terms": "tokens"})
+
+
+def lexical_indexes(recipe: Recipe) -> dict[str, Lexical]:
+    parts = list(recipe.lexical.values())
+    parts += [token_index(part) for part in parts if part.kind == "token_ratio"]
+    parts += [LINKS] if recipe.links else []
+    return {part.index: part for part in parts}
+
+
+def extract(recipe: Recipe, chunk: Chunk) -> Extracted:
+    records = [fact_checks.load(data) for _, data in chunk]
+    documents = [Document(record, recipe.prepare) for record in records]
+    languages = [document.language for document in documents]
+    terms = {}
+    for name, index in lexical_indexes(recipe).items():
+        texts = ["\n".join(d.links) if index is LINKS else d.text(index.fields) for d in documents]
+        found = terms_of(index.terms, texts, languages, recipe.entities)
+        terms[name] = count_terms(*found, len(documents))
+    numbers = {
+        "row": [row for row, _ in chunk],
+        "date": [record.date.toordinal() if record.date else 0 for record in records],
+    }
+    for name, dense in recipe.dense.items():
+        numbers[f"key/{name}"] = [text_key(document.for_encoder(dense)) for document in documents]
+    labels = {
+        "language": [document.own_language for document in documents],
+        "script": [document.script for document in documents],
+        "publisher": [record.publisher for record in records],
+        "site": [host_of(record.url) for record in records],
+        "rating": [record.rating for record in records],
+    }
+    return Extracted(len(chunk), terms, numbers, labels)
+
+
+def extract_all(
+    recipe: Recipe, chunks: Iterable[Chunk], total: int
+) -> Generator[Extracted, None, None]:
+    """In the order of the chunks."""
+    work = partial(extract, recipe)
+    if core_count() == 1 or total < _WORTH_WORKERS or recipe.has_large_tools:
+        yield from map(work, chunks)
+    else:
+        yield from in_workers(work, chunks)

@@ -1,0 +1,122 @@
+"""Writing the index: lexical segments with their records, and dense files as vectors arrive."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dejacheck.encoders.base import Vectors
+from dejacheck.index.extraction import Extracted, extract_all
+from dejacheck.records import Progress
+from dejacheck.store import fact_checks, segments
+from dejacheck.store.arrays import Arrays, map_arrays, write_arrays
+from dejacheck.store.database import Connection, set_setting
+from dejacheck.store.postings import SEGMENT_LIMIT, Counted, Postings, Terms, join_postings
+from dejacheck.store.segments import SegmentEntry
+from dejacheck.store.vectors import VectorStore
+from dejacheck.systems.system import System
+
+LAYOUT = 1
+"""Raised whenever terms or files change, so that older indexes are written again."""
+_CHUNK = 1024
+
+
+def mark_changed(connection: Connection) -> None:
+    set_setting(connection, "revision", uuid.uuid4().hex)
+
+
+def refresh(
+    connection: Connection, folder: Path, system: System, progress: Progress, *, anew: bool = False
+) -> None:
+    """Bring the index up to date, inside the transaction that changed the records."""
+    kept = [] if anew else segments.worth_keeping(connection)
+    after = kept[-1].last_row if kept else 0
+    segments.drop_after(connection, after)
+    total, done = fact_checks.count(connection, after), 0
+    chunks = fact_checks.in_chunks(connection, after, _CHUNK)
+    with closing(extract_all(system.recipe, chunks, total)) as extracted:
+        while done < total:
+            builder = _SegmentBuilder()
+            for part in islice(extracted, SEGMENT_LIMIT // _CHUNK):
+                builder.add(part)
+                done += part.size
+                progress("indexing", done, total)
+            entry = with_vectors(builder.write(folder, kept), folder, system)
+            segments.put(connection, entry)
+            kept.append(entry)
+    mark_changed(connection)
+
+
+class _SegmentBuilder:
+    def __init__(self) -> None:
+        self._postings: dict[str, list[Counted]] = defaultdict(list)
+        self._numbers: dict[str, list[int]] = defaultdict(list)
+        self._labels: dict[str, dict[str, int]] = defaultdict(dict)
+
+    def add(self, part: Extracted) -> None:
+        for name, counted in part.terms.items():
+            self._postings[name].append(counted)
+        for name, numbers in part.numbers.items():
+            self._numbers[name] += numbers
+        for name, labels in part.labels.items():
+            codes = self._labels[name]
+            self._numbers[name] += [codes.setdefault(label, len(codes)) for label in labels]
+
+    def write(self, folder: Path, earlier: list[SegmentEntry]) -> SegmentEntry:
+        arrays: Arrays = {
+            name: np.array(values, np.int64) for name, values in self._numbers.items()
+        }
+        others = [map_arrays(folder / segments.FOLDER / entry.file)[0] for entry in earlier]
+        size_elsewhere = sum(entry.size for entry in earlier)
+        for name in list(self._postings):
+            elsewhere = partial(
+                frequencies, [Postings.from_arrays(name, other) for other in others]
+            )
+            arrays |= join_postings(self._postings.pop(name), elsewhere, size_elsewhere).to_arrays(
+                name
+            )
+        notes = {"layout": LAYOUT} | {name: list(codes) for name, codes in self._labels.items()}
+        file = write_arrays(folder / segments.FOLDER, arrays, notes)
+        return SegmentEntry(int(arrays["row"][-1]), len(arrays["row"]), file)
+
+
+def frequencies(parts: Sequence[Postings], terms: Terms) -> NDArray[Any]:
+    """How many fact-checks have each term."""
+    total = np.zeros(len(terms), np.intp)
+    for part in parts:
+        starts, ends = part.spans(terms)
+        total += ends - starts
+    return total
+
+
+def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:
+    scales = np.maximum(np.abs(vectors).max(axis=-1), 1e-12) / np.float32(127)
+    return np.rint(vectors / scales[..., None]).astype(np.int8), scales
+
+
+def with_vectors(entry: SegmentEntry, folder: Path, system: System) -> SegmentEntry:
+    """The entry with new dense files wherever the store has vectors that its files lack."""
+    index, dense = folder / segments.FOLDER, dict(entry.dense)
+    arrays = map_arrays(index / entry.file)[0]
+    for name, fingerprint in system.fingerprints.items():
+        keys = arrays[f"key/{name}"]
+        had = int(map_arrays(index / dense[name])[0]["ready"].sum()) if name in dense else 0
+        if had == np.count_nonzero(keys):
+            continue
+        stored = VectorStore(folder).get(fingerprint, keys.tolist())
+        ready = np.array([key in stored for key in keys.tolist()])
+        if ready.sum() > had:
+            exact = np.zeros((len(keys), len(next(iter(stored.values())))), np.float16)
+            exact[ready] = [stored[key] for key in keys[ready].tolist()]
+            rounded, scales = quantise(exact.astype(np.float32))
+            parts: Arrays = {"exact": exact, "rounded": rounded, "scales": scales, "ready": ready}
+            dense[name] = write_arrays(index, parts, {})
+    return replace(entry, dense=dense)

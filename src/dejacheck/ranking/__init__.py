@@ -1,1 +1,0 @@
-"""The engine: prepare, retrieve, compute features, score."""

@@ -1,0 +1,1 @@
+"""One post's way, from its text to its answer. Start at pipeline.py."""

@@ -1,0 +1,50 @@
+"""Which fact-checks a search may return."""
+
+import datetime as dt
+
+import numpy as np
+
+from dejacheck.errors import InputError
+from dejacheck.index.reader import Index, Mask
+from dejacheck.records import Filters
+from dejacheck.text.language import language_code
+from dejacheck.text.lexicon import COMMON_RATINGS, common_rating, rating_key
+from dejacheck.text.links import host_of
+
+
+def apply_filters(index: Index, filters: Filters) -> tuple[Mask, list[str]]:
+    """The positions that pass, and a note on those that failed for want of a value."""
+    tests: dict[str, tuple[Mask, Mask]] = {}
+    if filters.language:
+        code = language_code(filters.language)
+        if not code:
+            raise InputError(f"language: {filters.language!r} is not a language code, such as pt")
+        languages = index.labels("language")
+        tests["language"] = languages.where(code.__eq__), languages.where("".__eq__)
+    if filters.publisher:
+        tests["publisher"] = _publisher(index, filters.publisher.strip().casefold())
+    if filters.rating:
+        wanted, ratings = rating_key(filters.rating), index.labels("rating")
+        read = common_rating if wanted in COMMON_RATINGS else rating_key
+        tests["rating"] = ratings.where(lambda text: read(text) == wanted), ratings.where("".__eq__)
+    if filters.since or filters.until:
+        dates = index.column("date")
+        passes = dates >= (filters.since.toordinal() if filters.since else 1)
+        tests["date"] = passes & (dates <= (filters.until or dt.date.max).toordinal()), dates == 0
+    allowed, notes = index.live, []
+    for name, (passes, missing) in tests.items():
+        allowed = allowed & passes
+        if count := np.count_nonzero(missing & index.live):
+            notes.append(f"The {name} filter left out {count:,} fact-check(s) with no {name}.")
+    return allowed, notes
+
+
+def _publisher(index: Index, wanted: str) -> tuple[Mask, Mask]:
+    """By name in any letter case, or by site, with its subdomains."""
+    site = host_of(wanted if "//" in wanted else f"//{wanted}")
+    names, sites = index.labels("publisher"), index.labels("site")
+    by_name = names.where(
+        lambda name: name.casefold().removeprefix("www.") in {wanted, site or wanted}
+    )
+    by_site = sites.where(lambda host: "." in site and f".{host}".endswith(f".{site}"))
+    return by_name | by_site, names.where("".__eq__) & sites.where("".__eq__)

@@ -1,0 +1,25 @@
+"""One post's way through a system. Each stage takes the last one's value and returns its own."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from dejacheck.records import Post, Result
+from dejacheck.search.answer import answer
+from dejacheck.search.describe import describe
+from dejacheck.search.encoding import InBackground
+from dejacheck.search.prepare import prepare
+from dejacheck.search.retrieve import retrieve
+from dejacheck.search.scope import Scope
+from dejacheck.search.score import Ranking, score
+
+
+def rank(scope: Scope, posts: Sequence[Post]) -> Iterator[Ranking]:
+    queries = [prepare(scope.index, post) for post in posts]
+    cosines = InBackground(scope.index, queries)
+    for query in queries:
+        retrieved = retrieve(scope, query, cosines)
+        described = describe(retrieved)
+        yield score(described)
+
+
+def search(scope: Scope, posts: Sequence[Post], thresholds: Mapping[str, float]) -> list[Result]:
+    return [answer(ranking, thresholds) for ranking in rank(scope, posts)]

@@ -1,0 +1,121 @@
+"""The second stage: each retriever's best fact-checks for each passage, scored by all of them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dejacheck.search.encoding import Awaited, CosineSource
+from dejacheck.search.known import Known, known_answers
+from dejacheck.search.lexical import lexical_scores
+from dejacheck.search.prepare import Passage, Query
+from dejacheck.search.scope import Scope, best
+from dejacheck.search.signals import EMBEDDED_ON_DEMAND, Signal, dense_signal, lexical_signal
+from dejacheck.store.postings import NO_POSITIONS, Floats, Positions
+
+_PART_SHARE, _ACROSS = 4, 4
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The fact-checks that were found for one passage, with each retriever's scores of them."""
+
+    passage: Passage
+    positions: Positions
+    signals: dict[str, Signal]
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """`scope` leaves out the fact-checks that a user has rejected for this post."""
+
+    scope: Scope
+    query: Query
+    known: Known
+    candidates: list[Candidates]
+
+
+def retrieve(scope: Scope, query: Query, cosines: CosineSource) -> Retrieved:
+    known = known_answers(scope, query) if scope.uses_known else Known()
+    if known.rejected:
+        allowed = scope.allowed.copy()
+        allowed[known.rejected] = False
+        scope = replace(scope, allowed=allowed)
+    certain = np.array(list(known.certain), np.intp)
+    found = (
+        _candidates(scope, passage, cosines(passage), NO_POSITIONS if passage.is_part else certain)
+        for passage in query.passages
+        if scope.size
+    )
+    return Retrieved(scope, query, known, [each for each in found if len(each.positions)])
+
+
+def _candidates(scope: Scope, passage: Passage, dense: Awaited, also: Positions) -> Candidates:
+    """All that needs no vector comes first, since the encoders are still at work."""
+    index, recipe = scope.index, scope.index.system.recipe
+    scores = {
+        name: values
+        for name, part in recipe.lexical.items()
+        if (values := lexical_scores(index, part, passage)) is not None
+    }
+    lists = [found for name in scores for found in _lists(scope, passage, name, scores[name])]
+    waiting = [name for name in dense if len(index.pending(name))]
+    if dense and lists and not waiting and recipe.scorer.calibrate:
+        for document in index.documents(scope.connection, np.concatenate(lists).tolist()):
+            document.warm_up()
+    cosines = {name: wait() for name, wait in dense.items()}
+    lists += [
+        found for n, each in cosines.items() for found in _lists(scope, passage, n, each.values)
+    ]
+    if waiting:
+        lists = _on_demand(scope, waiting, lists, max(scope.depth, EMBEDDED_ON_DEMAND), passage)
+    everything = recipe.candidates == "all" and not waiting
+    positions = (
+        np.flatnonzero(scope.allowed) if everything else np.unique(np.concatenate([also, *lists]))
+    )
+    signals = {
+        name: dense_signal(scope, name, cosines[name], positions, everything)
+        if name in cosines
+        else lexical_signal(scope, name, scores.get(name), positions)
+        for name in recipe.retrievers
+    }
+    return Candidates(passage, positions, signals)
+
+
+def _lists(scope: Scope, passage: Passage, name: str, scores: Floats) -> list[Positions]:
+    index, retrievers = scope.index, scope.index.system.recipe.retrievers
+    if not (top := retrievers[name].top):
+        return []
+    if scope.depth > 10 or sum(bool(part.top) for part in retrievers.values()) < 4:
+        top = max(top, scope.depth)
+    top = max(1, top // _PART_SHARE) if passage.is_part else top
+    # Matches in another script rank low, so an archive that is mostly in others gets a long list.
+    is_foreign = 2 * index.script_sizes.get(passage.script, 0) < index.size
+    across = top * _ACROSS if is_foreign else max(1, top // _ACROSS)
+    if name not in index.dense:
+        top = across if index.system.recipe.lexical[name].terms == "sounds" else top
+        return [best(scores, scope.allowed, top, 0)]
+    among = scope.allowed & index.ready(name)
+    lists = [best(scores, among, top, -2)]
+    # An encoder favours the post's own script, so other scripts get a list of their own.
+    if index.system.recipe.other_scripts and not index.system.recipe.dense[name].latin_only:
+        lists.append(best(scores, among & ~index.in_script(passage.script), across, -2))
+    return lists
+
+
+def _on_demand(
+    scope: Scope, waiting: list[str], lists: list[Positions], count: int, passage: Passage
+) -> list[Positions]:
+    """Keep only as many candidates without a vector as a search can wait for."""
+    pending = np.zeros_like(scope.allowed)
+    for name in waiting:
+        pending[scope.index.pending(name)] = True
+    pending &= scope.allowed
+    if np.count_nonzero(pending) <= 2 * count or not scope.index.system.recipe.lexical:
+        return [*lists, np.flatnonzero(pending)]
+    votes: dict[int, float] = {}
+    for found in lists:
+        for rank in np.flatnonzero(pending[found]).tolist():
+            votes[found[rank]] = votes.get(found[rank], 0) + 1 / (rank + 3)
+    chosen = sorted(votes, key=votes.__getitem__, reverse=True)
+    chosen = chosen[: count // _PART_SHARE if passage.is_part else count]
+    return [*(found[~pending[found]] for found in lists), np.array(chosen, np.intp)]

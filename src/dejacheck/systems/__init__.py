@@ -1,0 +1,1 @@
+"""Recipes, their files and their fitted parts."""

@@ -1,0 +1,62 @@
+"""Reading recipe files, with what they extend and the fitted parts that they name."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from dejacheck.errors import InputError
+from dejacheck.formats.files import read_text
+
+BUILT_IN = Path(__file__).parent / "built_in"
+RECIPE_FILE = "system.toml"
+_EXTENDS_LIMIT = 8
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def read_recipe(name: str, base: Path, parts: dict[str, bytes], depth: int) -> dict[str, Any]:
+    path = BUILT_IN / f"{name}.toml" if name in built_in_names() else base / name
+    path = path / RECIPE_FILE if path.is_dir() else path
+    if not path.is_file():
+        names = ", ".join(built_in_names())
+        raise InputError(f"there is no system {name}: use a TOML recipe or one of {names}")
+    if depth > _EXTENDS_LIMIT:
+        raise InputError(f"{path}: its `extends` goes round in a circle")
+    try:
+        data = {"name": path.stem} | tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+    _gather_files(data, path, parts)
+    parent = data.pop("extends", None)
+    return (
+        _merged(read_recipe(str(parent), path.parent, parts, depth + 1), data) if parent else data
+    )
+
+
+def _gather_files(table: dict[str, Any], recipe: Path, parts: dict[str, bytes]) -> None:
+    """Read the parts that a recipe names, and make its paths independent of where it lies."""
+    for key, value in table.items():
+        if key in {"adapter", "fitted"} and isinstance(value, str) and value:
+            if not (recipe.parent / value).is_file():
+                raise InputError(f"{recipe}: there is no file {value} beside it")
+            table[key] = Path(value).name
+            parts[table[key]] = (recipe.parent / value).read_bytes()
+        elif key in {"model", "word_vectors"} and str(value).startswith("."):
+            table[key] = str((recipe.parent / value).resolve())
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, dict):
+                _gather_files(child, recipe, parts)
+
+
+def _merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key, but weights, and an encoder with another model, are replaced."""
+    merged = dict(parent)
+    for key, value in child.items():
+        old = parent.get(key)
+        if isinstance(value, dict) and isinstance(old, dict) and key != "weights":
+            merged[key] = value if "model" in value else _merged(old, value)
+        else:
+            merged[key] = value
+    return merged

@@ -1,0 +1,193 @@
+"""A system, whole: its recipe, with pinned models, and the parts that were fitted for them."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from dejacheck.encoders.base import Encoder, EncoderSpec
+from dejacheck.encoders.load import check_available, load_encoder, pin
+from dejacheck.errors import InputError, SetupError
+from dejacheck.systems.columns import check_columns, factors
+from dejacheck.systems.files import RECIPE_FILE, read_recipe
+from dejacheck.systems.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class System:
+    """`parts` holds the files that the recipe names: adapters and the fitted scorer."""
+
+    recipe: Recipe
+    parts: dict[str, bytes]
+
+    def adapter(self, retriever: str) -> bytes | None:
+        return self.parts.get(self.recipe.dense[retriever].encoder.adapter or "")
+
+    def encoder(self, retriever: str, device: str = "cpu") -> Encoder:
+        return load_encoder(self.recipe.dense[retriever].encoder, self.adapter(retriever), device)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        dense = self.recipe.dense.items()
+        return {name: part.encoder.fingerprint(self.adapter(name)) for name, part in dense}
+
+    @cached_property
+    def fitted(self) -> dict[str, Any]:
+        """The fitted scorer; empty if there is none, or it was fitted for other parts."""
+        fitted = json.loads(self.parts.get(self.recipe.scorer.fitted, b"{}"))
+        return fitted if fitted.get("fitted_for") == self.fitted_for else {}
+
+    @property
+    def can_rank(self) -> bool:
+        return self.recipe.scorer.kind != "classifier" or bool(self.fitted)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return dict(self.fitted.get("weights") or self.recipe.scorer.weights)
+
+    @property
+    def calibration(self) -> dict[str, Any] | None:
+        return self.fitted.get("calibration")
+
+    @property
+    def fitted_for(self) -> dict[str, Any]:
+        scorer = self.recipe.scorer
+        columns = sorted({factor for column in scorer.features for factor in factors(column)})
+        return {"encoders": self.fingerprints, "kind": scorer.kind, "features": columns}
+
+    def with_fitted(self, fitted: dict[str, Any]) -> System:
+        scorer = self.recipe.scorer.model_copy(update={"fitted": "scorer.json"})
+        parts = {k: v for k, v in self.parts.items() if k != self.recipe.scorer.fitted}
+        data = json.dumps({"fitted_for": self.fitted_for, **fitted}, indent=1).encode()
+        return System(
+            self.recipe.model_copy(update={"scorer": scorer}), parts | {"scorer.json": data}
+        )
+
+    def with_encoders(self, specs: dict[str, EncoderSpec]) -> System:
+        """The same system with these retrievers' encoders replaced, and unused adapters dropped."""
+        changed = {
+            n: self.recipe.dense[n].model_copy(update={"encoder": s}) for n, s in specs.items()
+        }
+        recipe = self.recipe.model_copy(update={"retrievers": self.recipe.retrievers | changed})
+        used = {recipe.scorer.fitted, *(part.encoder.adapter for part in recipe.dense.values())}
+        return System(recipe, {name: data for name, data in self.parts.items() if name in used})
+
+    @property
+    def entity_source(self) -> str | None:
+        """Where entities come from, for a system that uses them."""
+        if not any(part.terms == "entities" for part in self.recipe.lexical.values()):
+            return None
+        server, pipeline = self.recipe.entities.server, self.recipe.entities.pipeline
+        return f"entity-fishing at {server}" if server else f"spaCy ({pipeline})"
+
+    def check_fitted(self) -> None:
+        if not self.can_rank:
+            raise SetupError(
+                f"the system {self.recipe.name} is not fitted yet: run `dejacheck train ARCHIVE "
+                "POSTS QRELS --out FOLDER`, then `dejacheck upgrade ARCHIVE --system FOLDER`"
+            )
+
+    def check_available(self) -> None:
+        for part in self.recipe.dense.values():
+            check_available(part.encoder)
+
+    def pinned(self) -> System:
+        self.check_available()
+        return self.with_encoders({n: pin(part.encoder) for n, part in self.recipe.dense.items()})
+
+    def with_one_encoder(self, model: str) -> System:
+        """One model in place of all the encoders. What names the others is dropped with them."""
+        dense = self.recipe.dense
+        if not dense:
+            raise InputError(f"the system {self.recipe.name} has no encoder to replace")
+        same = [name for name, part in dense.items() if part.encoder.model == model]
+        name = (same or list(dense))[0]
+        if same and len(dense) == 1:
+            return self
+        data = self.recipe.model_dump()
+        _drop_retrievers(data, dense.keys() - {name})
+        data["retrievers"][name]["latin_only"] = False
+        scorer = data["scorer"]
+        if scorer["kind"] == "classifier" and not dense.keys().isdisjoint(
+            self.recipe.scorer.features
+        ):
+            scorer["features"] = list(dict.fromkeys([name, *scorer["features"]]))
+        old = dense[name].encoder
+        backend = old.backend if old.backend in {"torch", "tide"} else "auto"
+        spec = old if same else EncoderSpec(model=model, backend=backend, max_tokens=old.max_tokens)
+        if (Path(model) / RECIPE_FILE).is_file():
+            spec = _trained_encoder(Path(model))
+        return System(_validate(data, self.recipe.name), self.parts).with_encoders({name: spec})
+
+    def without_adapters(self) -> System:
+        dense = self.recipe.dense.items()
+        return self.with_encoders({n: replace(part.encoder, adapter=None) for n, part in dense})
+
+    def to_json(self) -> str:
+        """With every default written out, so that a later default cannot change it."""
+        return self.recipe.model_dump_json()
+
+    @classmethod
+    def from_json(cls, recipe: str, parts: dict[str, bytes]) -> System:
+        return cls(_validate(json.loads(recipe), "the archive's system"), parts)
+
+    def save(self, folder: Path) -> None:
+        """Write a folder that `--system` accepts."""
+        import tomli_w
+
+        data = self.recipe.model_dump(mode="json", exclude_none=True)
+        specs = [part["encoder"] for part in data["retrievers"].values() if "encoder" in part]
+        for spec in specs + [member for whole in specs for member in whole.get("members", ())]:
+            if Path(spec["model"]).is_relative_to(folder.resolve()):
+                spec["model"] = f"./{Path(spec['model']).relative_to(folder.resolve()).as_posix()}"
+        (folder / RECIPE_FILE).write_text(tomli_w.dumps(data), encoding="utf-8")
+        for name, content in self.parts.items():
+            (folder / name).write_bytes(content)
+
+
+def _trained_encoder(folder: Path) -> EncoderSpec:
+    """The encoder in a folder from `dejacheck train`; of several, the last that was tuned."""
+    specs = [part.encoder for part in load_system(folder).recipe.dense.values()]
+    tuned = [s for s in specs if s.members or Path(s.model).is_relative_to(folder.resolve())]
+    if not tuned:
+        raise InputError(f"{folder} has no fine-tuned encoder: give it to --system instead")
+    return tuned[-1]
+
+
+def _drop_retrievers(data: dict[str, Any], names: set[str]) -> None:
+    """Take retrievers out of a recipe, with every column of the scorer that uses them."""
+    data["retrievers"] = {k: v for k, v in data["retrievers"].items() if k not in names}
+    scorer = data.get("scorer", {})
+    for key in {"weights", "features", "calibrate"} & scorer.keys():
+        kept = [c for c in scorer[key] if names.isdisjoint(f.partition(".")[0] for f in factors(c))]
+        scorer[key] = {c: scorer[key][c] for c in kept} if key == "weights" else kept
+
+
+def load_system(name: str | Path, encoder: str | None = None, adapter: bool = True) -> System:
+    """A built-in system, a recipe file or a trained folder. This downloads nothing."""
+    parts: dict[str, bytes] = {}
+    data = read_recipe(str(name), Path(), parts, 0)
+    with suppress(
+        AttributeError, KeyError, TypeError
+    ):  # Validation names a malformed recipe's fault.
+        _drop_retrievers(data, {key for key, part in data["retrievers"].items() if part is False})
+    system = System(_validate(data, str(name)), parts).with_encoders({})
+    system = system.with_one_encoder(encoder) if encoder else system
+    return system if adapter else system.without_adapters()
+
+
+def _validate(data: dict[str, Any], origin: str) -> Recipe:
+    try:
+        recipe = Recipe.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "recipe"
+        raise InputError(f"{origin}: {place}: {first['msg']} (see docs/recipes.md)") from None
+    check_columns(recipe, origin)
+    return recipe

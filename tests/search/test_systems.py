@@ -1,0 +1,112 @@
+import bm25s
+import numpy as np
+import pytest
+
+from dejacheck import Archive, FactCheck, InputError
+from dejacheck.search.pair_features import DERIVED_FEATURES, PAIR_FEATURES
+from dejacheck.systems import files as recipe_files
+from dejacheck.systems.columns import FEATURES
+from dejacheck.systems.system import load_system
+from dejacheck.text.tokens import stems
+from tests import invented
+from tests.invented import CLAIMS
+
+SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.mark.parametrize("name", recipe_files.built_in_names())
+def test_every_built_in_recipe_survives_being_stored(name):
+    system = load_system(name)
+    assert type(system).from_json(system.to_json(), system.parts) == system
+    assert bool(system.fitted) == (name in {"default", "english"})
+
+
+def test_bm25_agrees_with_bm25s(tmp_path):
+    claims = [*list(CLAIMS.values())[:12], "The flu, the flu and the lemon flu in the city."]
+    archive = Archive.create(tmp_path, system="bm25")
+    archive.add(FactCheck(id=str(n), claim=claim, language="en") for n, claim in enumerate(claims))
+    reference = bm25s.BM25(k1=1.2, b=0.75)
+    reference.index([stems(claim, "en") for claim in claims], show_progress=False)
+    post = "Lemons kill the flu in every city"
+    result, expected = archive.search(post, 20), reference.get_scores(stems(post, "en"))
+    assert len(result.matches) == np.count_nonzero(expected)
+    for match in result.matches:
+        assert match.score == pytest.approx(expected[int(match.fact_check.id)], abs=1e-4)
+    assert (result.status, result.matches[0].probability) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("options", "calibrated"),
+    [({"system": "english"}, True), ({"encoder": SMALL}, False), ({"adapter": False}, False)],
+)
+def test_probabilities_belong_to_their_encoders(tmp_path, options, calibrated):
+    archive = Archive.create(tmp_path, **options)
+    archive.add(invented.fact_checks())
+    result = archive.search("Raw garlic gets rid of malaria in three days")
+    assert result.matches[0].fact_check.id == "garlic"
+    assert result.status == ("match" if calibrated else None)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "cause"),
+    [
+        ("extends = 'bm25'\n[scorer]\nweights = { nothing = 1 }", "names nothing"),
+        ("extends = 'bm25'\n[prepare]\ncolour = 1", "prepare.colour"),
+        ("extends = 'mine.toml'", "circle"),
+        ("retrievers = 3", "retrievers"),
+        ("[", "not valid TOML"),
+    ],
+)
+def test_a_bad_recipe_names_its_fault(write, recipe, cause):
+    with pytest.raises(InputError, match=cause):
+        load_system(write("mine.toml", recipe))
+
+
+def test_an_archive_keeps_its_system_when_the_package_changes(own_archive, tmp_path, monkeypatch):
+    before = own_archive.search(CLAIMS["shark"])
+    monkeypatch.setattr(recipe_files, "BUILT_IN", tmp_path / "gone")
+    assert Archive(own_archive.path).search(CLAIMS["shark"]) == before
+
+
+def test_an_archive_answers_before_it_is_embedded(tmp_path):
+    archive = Archive.create(tmp_path)
+    archive.add([*invented.fact_checks(), *invented.numbered(150)], embed=False)
+    early = archive.search("Raw garlic gets rid of malaria in three days")
+    assert (early.status, early.matches[0].fact_check.id) == ("match", "garlic")
+    assert "0% of the archive is embedded" in early.notes[0]
+    archive.embed()
+    assert archive.search(early.post).notes == ()
+
+
+def test_unchanged_text_is_not_embedded_again(own_archive):
+    stages = []
+    record = own_archive.edit("garlic", rating="False")
+    own_archive.add(
+        [FactCheck(id="copy", claim=record.claim)], progress=lambda stage, *_: stages.append(stage)
+    )
+    assert "embedding" not in stages
+    assert own_archive.info().embedded == 1
+
+
+def test_the_old_system_answers_during_an_upgrade(bm25):
+    reader, seen = Archive(bm25.path), set()
+    bm25.upgrade("english", progress=lambda *_: seen.add(reader.search(CLAIMS["garlic"]).status))
+    assert seen == {None}
+    assert reader.search(CLAIMS["garlic"]).status == "match"
+    assert list(reader) == invented.fact_checks()
+
+
+def test_every_feature_that_a_recipe_may_name_is_computed():
+    assert sorted(FEATURES) == sorted([*PAIR_FEATURES, *DERIVED_FEATURES])
+
+
+@pytest.mark.parametrize(
+    ("lines", "found"),
+    [("", True), ("links = false", False), ("prepare.style = 'none'", False),
+     ("links = true\nprepare.style = 'none'", True)],
+)  # fmt: skip
+def test_links_have_a_switch_of_their_own(write, tmp_path, lines, found):
+    archive = Archive.create(tmp_path / "a", system=write("a.toml", f"extends = 'bm25'\n{lines}"))
+    archive.add(invented.fact_checks())
+    matches = archive.search("https://example.com/watch?v=lemon42").matches
+    assert [match.fact_check.id for match in matches] == ["lemon"] * found
