@@ -16,10 +16,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TORCH, CPU_BUILDS = "torch==2.13.0", "https://download.pytorch.org/whl/cpu"
 PIPELINE = "en_core_web_sm"
 SYSTEM_PACKAGES = {
     "tesseract-ocr": shutil.which("tesseract"),
     "chromium": shutil.which("chromium"),
+    "strace": sys.platform != "linux" or shutil.which("strace"),
     "wordnet-base": os.environ.get("WNSEARCHDIR") or Path("/usr/share/wordnet/data.noun").exists(),
 }
 
@@ -29,17 +31,26 @@ def run(*command):
         sys.exit(code)
 
 
-def install(name, *steps):
-    """Run pip, unless it has run for this version of pyproject.toml."""
+def install(name, steps):
+    """Run pip with each of `steps()`, unless that was done for this version of pyproject.toml."""
     if not PYTHON.exists():
         venv.create(VENV, with_pip=True)
     digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:12]
     stamp = VENV / f"installed-{name}-{digest}"
     if not stamp.exists():
         print(f"Installing into {VENV} ...", file=sys.stderr)
-        for step in steps:
+        for step in steps():
             run(PYTHON, "-m", "pip", "install", "--quiet", *step)
         stamp.touch()
+
+
+def torch_options():
+    """On Linux the usual build brings gigabytes of CUDA, which is of no use without a GPU."""
+    if sys.platform != "linux" or shutil.which("nvidia-smi"):
+        return [TORCH]
+    probe = [PYTHON, "-m", "pip", "install", "--dry-run", "--no-deps", f"{TORCH}+cpu"]
+    is_at_hand = subprocess.run(probe, capture_output=True, check=False).returncode == 0
+    return [f"{TORCH}+cpu", *([] if is_at_hand else ["--extra-index-url", CPU_BUILDS])]
 
 
 def install_programs():
@@ -81,11 +92,11 @@ def main():
     if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything is installed)
         sys.exit("dejacheck needs Python 3.11 or later.")
     if sys.argv[1:2] == ["demo"]:
-        install("core", ["--editable", "."])
+        install("core", lambda: [["--editable", "."]])
         run(PYTHON, "-m", "dejacheck", "demo")
     elif sys.argv[1:2] == ["test"]:
         install_programs()
-        install("all", ["torch==2.13.0"], ["--editable", ".[train,papers,tide,ray,dev]"])
+        install("all", lambda: [torch_options(), ["--editable", ".[train,papers,tide,ray,dev]"]])
         install_pipeline()
         run(PYTHON, "-m", "pytest", *sys.argv[2:])
     else:

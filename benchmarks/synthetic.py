@@ -11,6 +11,7 @@ import numpy as np
 from benchmarks import datasets, processes
 from dejacheck import Archive
 from dejacheck.archive import store_of
+from dejacheck.index import embedding
 
 _POOL = 1_000
 _ROWS_A_FILE = 1_000_000
@@ -80,4 +81,4 @@ def fill_vectors(archive: Archive) -> None:
             blend = np.einsum("tcd,tc->td", chosen, rng.dirichlet([1, 1, 1], len(batch.texts)))
             yield batch, blend / np.linalg.norm(blend, axis=1, keepdims=True)
 
-    store_of(archive).embed(run, lambda stage, done, total: None)
+    embedding.embed(store_of(archive), run, lambda stage, done, total: None)

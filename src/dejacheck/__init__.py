@@ -1,5 +1,6 @@
 """Find the fact-checks that already cover a post."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from dejacheck.records import (
     Post,
     Problem,
     Result,
+    Version,
 )
 
 if TYPE_CHECKING:
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
     from dejacheck.formats.files import ReadOptions
     from dejacheck.formats.posts import read_posts
     from dejacheck.formats.trec import read_qrels, read_run
+
+# Both libraries read these when they are first imported. Worker processes inherit them.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [
@@ -44,6 +50,7 @@ __all__ = [
     "ReadOptions",
     "Result",
     "SetupError",
+    "Version",
     "evaluate",
     "read_fact_checks",
     "read_posts",

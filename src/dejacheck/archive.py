@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import datetime as dt
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace as replaced
 from itertools import islice
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any
 from dejacheck.encoders.load import make_ready
 from dejacheck.enrich.posts import with_all_text
 from dejacheck.errors import ArchiveError, InputError
+from dejacheck.index import adding, embedding, upkeep
 from dejacheck.index.embedding import on_device
 from dejacheck.index.indexed_store import IndexedStore, system_settings
 from dejacheck.index.terms import check_tools
@@ -25,14 +25,17 @@ from dejacheck.records import (
     Filters,
     Info,
     Post,
+    Problem,
     Progress,
     Result,
+    Version,
     no_progress,
 )
 from dejacheck.search import pipeline
 from dejacheck.search.filters import apply_filters
 from dejacheck.search.scope import Scope
-from dejacheck.store import backup, database, fact_checks, feedback
+from dejacheck.store import database, fact_checks, feedback, history
+from dejacheck.store.folder import copy_of, size_of
 from dejacheck.systems.system import System, load_system
 
 StrPath = str | os.PathLike[str]
@@ -83,31 +86,33 @@ class Archive:
         replace: bool = False,
         sync: bool = False,
         embed: bool = True,
+        on_problem: Callable[[Problem], None] | None = None,
         progress: Progress = no_progress,
     ) -> Changes:
         """Store all of the records, or none if this fails, and then embed them.
 
-        A known id is updated, but raises `ConflictError` if both its link and its claim differ.
-        The user's edits and removals stand. `replace` overrides all three. Records may be given
-        by the name of their source, and `sync` then withdraws those that a source no longer has.
+        A known id is updated, but raises `ConflictError` if it comes with another claim from
+        another source or link. The user's edits and removals stand, and `on_problem` is told of
+        each. `replace` overrides all three. Records may be given by the name of their source, and
+        `sync` then withdraws those that no source has any longer.
         """
         if sync and not isinstance(records, Mapping):
             raise InputError("to sync, give the records by source: {'name': records}")
-        sources = records if isinstance(records, Mapping) else {"": records}
-        pairs = ((name, record) for name, found in sources.items() for record in found)
-        with self._store.database.connect() as connection:
-            fact_checks.stage(connection, pairs, replace)
-            with self._store.changing(progress, on=connection):
-                changes = fact_checks.merge_staged(connection, overwrite=replace, sync=sync)
-                now = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
-                database.set_setting(connection, "last_import", now)
+        changes = adding.add(
+            self._store,
+            records if isinstance(records, Mapping) else {"": records},
+            overwrite=replace,
+            sync=sync,
+            on_problem=on_problem or (lambda problem: None),
+            progress=progress,
+        )
         if embed:
             self.embed(progress=progress)
         return changes
 
     def embed(self, *, device: str = "cpu", progress: Progress = no_progress) -> None:
         """Compute the vectors that are missing. An interrupted run loses at most one batch."""
-        self._store.embed(on_device(device), progress)
+        embedding.embed(self._store, on_device(device), progress)
 
     def search(
         self,
@@ -160,8 +165,7 @@ class Archive:
                     f"Only {int(100 * index.embedded)}% of the archive is embedded, so matches "
                     "across languages may be missing: `dejacheck embed` does the rest."
                 )
-            if source := index.system.entity_source:
-                notes.append(f"Entities come from {source}.")
+            notes += index.system.notes
             scope = Scope(index, connection, index.live, allowed, k)
             found = pipeline.search(scope, list(whole.values()), self._store.thresholds(connection))
         for number, result in zip(whole, found, strict=True):
@@ -183,6 +187,16 @@ class Archive:
         """Remove all of these fact-checks, or none if one is unknown. Later imports skip them."""
         with self._store.changing() as connection:
             fact_checks.remove(connection, ids)
+
+    def history(self, id: str) -> list[Version]:
+        """The earlier versions of a fact-check, oldest first, also if it is no longer here."""
+        with self._store.database.read() as connection:
+            return history.versions(connection, id)
+
+    def restore(self, id: str, version: int | None = None) -> FactCheck:
+        """Bring an earlier version back, by default the last, with the feedback on its claim."""
+        with self._store.changing() as connection:
+            return history.restore(connection, id, version)
 
     def __iter__(self) -> Iterator[FactCheck]:
         with self._store.database.read() as connection:
@@ -239,17 +253,17 @@ class Archive:
             ready = _loaded(current.with_one_encoder(encoder))
         else:
             ready = _ready_system(system or current.recipe.name, encoder, adapter)
-        self._store.switch(ready, on_device(device), progress)
+        upkeep.switch(self._store, ready, on_device(device), progress)
 
     def check(self, *, progress: Progress = no_progress) -> list[str]:
         """Verify the records and write all derived files again. Gives the faults that it mended."""
-        found = self._store.repair(progress)
+        found = upkeep.repair(self._store, progress)
         self.embed(progress=progress)
         return found
 
     def backup(self, target: StrPath) -> Archive:
         """Copy the archive as it is at one moment, even while it is being written to."""
-        with backup.copy_of(self.path, Path(target)) as draft, IndexedStore(draft).changing():
+        with copy_of(self.path, Path(target)) as draft, IndexedStore(draft).changing():
             pass
         return Archive(target)
 
@@ -267,7 +281,7 @@ class Archive:
                 thresholds=self._store.thresholds(connection) if calibrated else {},
                 embedded=index.embedded,
                 last_import=database.get_setting(connection, "last_import") or None,
-                size_bytes=backup.size_of(self.path),
+                size_bytes=size_of(self.path),
                 format=database.FORMAT,
             )
 

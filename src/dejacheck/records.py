@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -24,8 +24,14 @@ def no_progress(stage: str, done: int, total: int) -> None:
     """The `Progress` of callers who do not want any."""
 
 
+class _Read:
+    """Room for the columns that a record was read from. They are no part of its value."""
+
+    __slots__ = ("_columns",)
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
-class FactCheck:
+class FactCheck(_Read):
     """A published verdict on one claim.
 
     `claim` is the statement that was rated. It stays empty when only a title is known, since a
@@ -83,6 +89,17 @@ class FactCheck:
 
 FIELDS = tuple(f.name for f in fields(FactCheck))
 TEXT_FIELDS = tuple(name for name in FIELDS if name not in {"date", "appearances", "extra"})
+
+
+def read_from(record: FactCheck, columns: Iterable[str]) -> FactCheck:
+    """Note which fields and other columns its file had, so that an import erases no others."""
+    object.__setattr__(record, "_columns", frozenset(columns))
+    return record
+
+
+def columns_of(record: FactCheck) -> frozenset[str] | None:
+    """None for a record that a program made, of which every field is meant."""
+    return getattr(record, "_columns", None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,13 +210,26 @@ class Problem:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Changes:
-    """What an import did. `kept` counts the user's edits and removals that it left standing."""
+    """What an import did. Each record that it was given is in one of the first four counts.
+
+    `kept` counts those that changed nothing because the user has edited or removed them.
+    """
 
     added: int = 0
     updated: int = 0
     unchanged: int = 0
     kept: int = 0
     withdrawn: int = 0
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Version:
+    """An earlier state of a fact-check, with why and when it ended."""
+
+    number: int
+    fact_check: FactCheck
+    reason: Literal["updated", "edited", "overwritten", "withdrawn", "removed"]
+    time: str
 
 
 @dataclass(frozen=True, slots=True)

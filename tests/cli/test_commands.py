@@ -2,9 +2,6 @@ import json
 import os
 import subprocess
 import sys
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import typer
@@ -131,39 +128,6 @@ def test_offline_with_cached_models_and_without_torch(archive, write, tmp_path):
         assert remedy in line
 
 
-@pytest.fixture
-def site():
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            if self.path == "/slow":
-                return time.sleep(1)
-            tag = f'"{len(server.table)}"'
-            code = (
-                404
-                if self.path == "/gone"
-                else 304
-                if self.headers["If-None-Match"] == tag
-                else 200
-            )
-            server.codes.append(code)
-            self.send_response(code)
-            self.send_header("ETag", tag)
-            self.send_header("Content-Type", "text/csv")
-            self.end_headers()
-            self.wfile.write(server.table.encode() * (code == 200))
-            return None
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.table, server.codes = "claim\nOne thing\nAnother\n", []
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever).start()
-        yield server
-        server.shutdown()
-
-
 def test_a_nightly_download_costs_only_what_changed(cli, bm25, site):
     def nightly():
         return cli("add", bm25.path, f"{site.url}/feed", "--sync").out
@@ -180,3 +144,12 @@ def test_downloads_that_fail(cli, bm25, site, monkeypatch):
     monkeypatch.setattr(files, "SIZE_LIMIT", 10)
     for path, cause in (("/gone", "404"), ("/slow", "timed out"), ("/feed", "holds more than")):
         assert cause in cli("add", bm25.path, site.url + path).err
+
+
+@pytest.mark.parametrize("own", [".git/config", ".env", ".lock"])
+def test_a_failed_first_import_removes_only_what_it_made(cli, write, tmp_path, own):
+    kept, source = write(f"desk/{own}", ""), write("a.csv", TABLE)
+    for folder in ("desk", "desk/new/deep"):
+        assert cli("add", tmp_path / folder, source, "--system", "bm25", "--strict").code == 1
+    assert [path.name for path in (tmp_path / "desk").iterdir()] == [own.split("/")[0]]
+    assert kept.exists()

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from dejacheck import evaluate, read_qrels, read_run
 from dejacheck.evaluation.compare import bootstrap_interval, paired_p_value
@@ -69,3 +70,11 @@ def test_simbas_submitted_run(data, cli):
         "MAP@5      0.9075"
         in cli("evaluate", folder / "test.simba-submitted.run", folder / "test.qrels").out
     )
+
+
+def test_intervals_and_p_values_agree_with_scipy():
+    first, second = np.random.default_rng(1).random((2, 200)).round(1) + np.array([[0], [0.05]])
+    interval = stats.bootstrap((first,), np.mean, method="percentile", rng=0).confidence_interval
+    test = stats.permutation_test((second - first,), np.mean, permutation_type="samples", rng=0)
+    assert bootstrap_interval(first) == pytest.approx(interval, abs=0.005)
+    assert paired_p_value(first, second) == pytest.approx(test.pvalue, abs=0.02)

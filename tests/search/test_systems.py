@@ -1,3 +1,5 @@
+import json
+
 import bm25s
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from dejacheck.search.pair_features import DERIVED_FEATURES, PAIR_FEATURES
 from dejacheck.systems import files as recipe_files
 from dejacheck.systems.columns import FEATURES
 from dejacheck.systems.system import load_system
-from dejacheck.text.tokens import stems
+from dejacheck.text.tokens import stems, words
 from tests import invented
 from tests.invented import CLAIMS
 
@@ -110,3 +112,47 @@ def test_links_have_a_switch_of_their_own(write, tmp_path, lines, found):
     archive.add(invented.fact_checks())
     matches = archive.search("https://example.com/watch?v=lemon42").matches
     assert [match.fact_check.id for match in matches] == ["lemon"] * found
+
+
+def test_a_recipes_own_weights_apply(write, tmp_path):
+    recipe = write("a.toml", "extends = 'english'\n[scorer]\nweights = { claim_length = 1.0 }")
+    archive = Archive.create(tmp_path / "a", system=recipe)
+    archive.add(invented.fact_checks())
+    result = archive.search(CLAIMS["garlic"])
+    assert result.matches[0].score == pytest.approx(
+        np.log1p(len(words(result.matches[0].fact_check.claim))), abs=1e-4
+    )
+    assert result.status is None
+
+
+def test_large_has_the_weights_of_the_system_that_it_extends():
+    assert load_system("large").weights == load_system("default").weights
+
+
+@pytest.mark.parametrize("parent", ["english", "old"])
+@pytest.mark.parametrize(
+    ("lines", "calibrated"),
+    [
+        ("training.batch = 4\nretrievers.bm25.top = 15", True),
+        ("prepare.passages = false", False),
+        ("retrievers.bm25.fields = ['title']", False),
+        ("retrievers.english.top = 3", False),
+    ],
+)
+def test_a_calibration_belongs_to_all_that_comes_before_it(
+    cli, write, tmp_path, parent, lines, calibrated
+):
+    load_system("english").save(write("old/system.toml", "").parent)
+    fit = json.loads((tmp_path / "old/english.json").read_text())
+    write("old/english.json", json.dumps({k: v for k, v in fit.items() if k != "calibrated_for"}))
+    recipe = write("a.toml", f"extends = '{parent}'\n{lines}")
+    ran = cli(
+        "add", tmp_path / "a", write("a.csv", "claim\nOwls carry rabies\n"), "--system", recipe
+    )
+    result = Archive(tmp_path / "a").search("Owls carry rabies")
+    assert (result.matches[0].probability is not None) == calibrated
+    assert (
+        ("no probabilities" in ran.err)
+        == any("no probabilities" in n for n in result.notes)
+        != calibrated
+    )

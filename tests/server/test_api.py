@@ -1,6 +1,7 @@
 import base64
 import datetime as dt
 import io
+import socket
 import subprocess
 import sys
 import time
@@ -8,10 +9,13 @@ import time
 import httplib2
 import openpyxl
 import pytest
+from fastapi.testclient import TestClient
 from googleapiclient.discovery import build
 from googleapiclient.errors import HttpError
 
 from dejacheck import Archive, FactCheck
+from dejacheck.server.app import create_app
+from dejacheck.server.settings import Settings
 from tests.invented import CLAIMS
 from tests.search.test_pictures_and_translation import screenshot
 
@@ -226,3 +230,52 @@ def test_schemathesis(serve, own_archive, tmp_path):
             cwd=tmp_path,
         )
         assert ran.returncode == 0, ran.stdout[-8000:]
+
+
+def test_a_typed_record_keeps_its_fields_and_a_second_publisher_is_added(bm25, write, cli):
+    client = TestClient(create_app(bm25, Settings()), "http://127.0.0.1")
+    typed = {"claim": "Owls carry rabies", "rating": "False", "date": "2024-03-01"}
+    replies = [
+        client.post("/api/v1/fact-checks", json=typed | more)
+        for more in ({"publisher": "North"}, {"publisher": "South"}, {"url": "https://a.example/1"})
+    ]
+    assert [reply.status_code for reply in replies] == [201] * 3
+    again = client.post(
+        "/api/v1/fact-checks", json=typed | {"publisher": "South", "rating": "True"}
+    )
+    assert again.status_code == 409 and "correct it" in again.text
+    cli("add", bm25.path, write("a.csv", "claim,url\nOwls carry rabies,https://a.example/1\n"))
+    assert [bm25.get(r.json()["id"]).to_dict() for r in replies] == [r.json() for r in replies]
+
+
+def test_a_failure_is_logged_with_its_traceback_and_without_the_post(bm25, monkeypatch, caplog):
+    def broken(self, posts, *arguments, **options):
+        raise KeyError([post.text for post in posts])
+
+    monkeypatch.setattr(type(bm25), "match", broken)
+    post = "private words"
+    with TestClient(create_app(bm25, Settings()), "http://127.0.0.1") as client:
+        assert client.post("/api/v1/search", json={"text": post}).status_code == 500
+        job = client.post("/api/v1/jobs/match?filename=a.txt", content=post).json()
+        while job["state"] in {"waiting", "running"}:
+            job = client.get(f"/api/v1/jobs/{job['id']}/status").json()
+    assert job["state"] == "failed"
+    assert caplog.text.count("in broken") == caplog.text.count("\nKeyError") == 2
+    assert post not in caplog.text + job["error"]
+
+
+def test_an_aborted_upload_is_one_line_in_the_log(bm25):
+    command = [sys.executable, "-m", "dejacheck", "serve", bm25.path, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            port = int(process.stderr.readline().rpartition(":")[2])
+            with socket.create_connection(("127.0.0.1", port)) as client:
+                client.sendall(
+                    b"POST /api/v1/imports?filename=a.csv HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+                    b"Content-Length: 9999\r\nExpect: 100-continue\r\n\r\n"
+                )
+                assert b"100 Continue" in client.recv(100)
+            assert "went away" in process.stderr.readline()
+        finally:
+            process.terminate()
+        assert process.stderr.read() == ""

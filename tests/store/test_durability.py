@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from dejacheck import Archive, ArchiveError, Changes
+from dejacheck.drafts import scratch_in
 from dejacheck.formats import files, output
 from tests import invented
 from tests.invented import CLAIMS
@@ -149,3 +150,54 @@ def test_check_reports_damaged_records(bm25):
         stream.write(b"\xff" * 8192)
     with pytest.raises(ArchiveError, match="backup"):
         bm25.check()
+
+
+def test_backup_and_check_cover_files_that_they_were_never_told_of(bm25, write, tmp_path):
+    write("bm25/media/a/picture.jpg", "pixels")
+    write("bm25/.env", "private")
+    with closing(sqlite3.connect(bm25.path / "inbox.sqlite")) as inbox:
+        inbox.executescript("PRAGMA journal_mode = WAL; CREATE TABLE tips AS SELECT 'one' AS text")
+        bm25.backup(bm25.path / "monday")
+        copy = bm25.backup(tmp_path / "copy").path
+    assert (copy / "media/a/picture.jpg").read_text() == "pixels"
+    assert not (copy / ".env").exists() and not (copy / "monday").exists()
+    with closing(sqlite3.connect(copy / "inbox.sqlite")) as inbox:
+        assert inbox.execute("SELECT * FROM tips").fetchall() == [("one",)]
+    (bm25.path / "inbox.sqlite").write_bytes(b"damaged" * 1000)
+    with pytest.raises(ArchiveError, match=r"inbox\.sqlite"):
+        bm25.check()
+
+
+@pytest.mark.parametrize("command", ["backup {} {}", "export {} --out {}.jsonl"])
+def test_the_next_run_removes_what_a_killed_one_left(bm25, cli, tmp_path, command):
+    (out := tmp_path / "out").mkdir()
+    dying = (
+        "import os, pathlib; from dejacheck.cli.app import main\n"
+        "pathlib.Path.rename = pathlib.Path.replace = lambda *_: os._exit(9); main()"
+    )
+    arguments = command.format(bm25.path, out / "monday").split()
+    assert subprocess.run([sys.executable, "-c", dying, *arguments]).returncode == 9
+    assert any(b"garlic" in path.read_bytes() for path in out.rglob("*") if path.is_file())
+    with scratch_in(tmp_path) as busy:
+        bm25.backup(tmp_path / "beside")
+        assert busy.exists()
+    assert cli(*command.format(bm25.path, out / "tuesday").split()).code == 0
+    assert [path.stem for path in out.iterdir()] == ["tuesday"]
+
+
+def test_check_keeps_the_vectors_of_an_upgrade_that_is_half_done(bm25):
+    def count():
+        with closing(sqlite3.connect(bm25.path / "vectors.sqlite")) as stored:
+            return stored.execute("SELECT count(*) FROM vectors").fetchone()[0]
+
+    def stop(stage, done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        bm25.upgrade("english", progress=stop)
+    made = count()
+    bm25.check()
+    assert count() == made > 0
+    bm25.upgrade("bm25")
+    bm25.check()
+    assert count() == 0

@@ -23,6 +23,13 @@ def _open(folder: Path) -> "Archive":
     return Archive(folder)
 
 
+def _show_notes(opened: "Archive") -> None:
+    from dejacheck.archive import store_of
+
+    for text in store_of(opened).current_system().notes:
+        console.note(text)
+
+
 @commands.command()
 def add(
     archive: opt.ArchivePath,
@@ -86,6 +93,7 @@ def add(
     labels = {"kept": "kept as you edited or removed them"}
     shown = (name for name in counts if counts[name] or name not in {"kept", "withdrawn"})
     console.say(", ".join(f"{counts[name]:,} {labels.get(name, name)}" for name in shown) + ".")
+    _show_notes(opened)
     if embed:
         with console.progress_bars() as progress:
             opened.embed(device=device, progress=progress)
@@ -173,6 +181,49 @@ def remove(
 
 
 @commands.command()
+def history(
+    archive: opt.ArchivePath,
+    id: Annotated[str, typer.Argument(metavar="ID", help="The fact-check's id.")],
+    as_json: opt.AsJson = False,
+) -> None:
+    """List the earlier versions of a fact-check, also of one that is no longer there.
+
+    \b
+    Example:
+      dejacheck history my-archive fc-12
+    """
+    versions = _open(archive).history(id)
+    if as_json:
+        rows = [asdict(v) | {"fact_check": v.fact_check.to_dict()} for v in versions]
+        console.show_json({"versions": rows})
+        return
+    for version in versions:
+        console.say(f"{version.number}. {console.heading(version.fact_check)}")
+        console.say(f"{console.details(version.fact_check)} · {version.reason} {version.time}", 3)
+    if not versions:
+        console.say(f"There is no earlier version of {id}.")
+
+
+@commands.command()
+def restore(
+    archive: opt.ArchivePath,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The fact-checks' ids.")],
+    version: Annotated[
+        int | None, typer.Option(help="Its number in `history`; by default the last.")
+    ] = None,
+) -> None:
+    """Bring back fact-checks as they were before they were overwritten, withdrawn or removed.
+
+    \b
+    Example:
+      dejacheck restore my-archive fc-12 fc-31
+    """
+    opened = _open(archive)
+    for id in dict.fromkeys(ids):
+        console.say(f"Restored {id}. {console.heading(opened.restore(id, version))}")
+
+
+@commands.command()
 def info(archive: opt.ArchivePath, as_json: opt.AsJson = False) -> None:
     """Show an archive's counts, languages, system and size.
 
@@ -243,6 +294,7 @@ def upgrade(
     with console.progress_bars() as progress:
         opened.upgrade(system, encoder=encoder, adapter=adapter, device=device, progress=progress)
     console.say(f"{archive} now uses the system {opened.info().system}.")
+    _show_notes(opened)
 
 
 @commands.command()

@@ -113,10 +113,10 @@ def show_result(result: Result) -> None:
         say()
         say(f"{number}. {heading(first.fact_check)}")
         sure = f"score {first.score:.2f}" if first.probability is None else chance(first)
-        say(f"{_details(first.fact_check)} · {sure}", 3)
+        say(f"{details(first.fact_check)} · {sure}", 3)
         _show_evidence(first, result)
         for copy in copies:
-            say(f"Also: {_details(copy.fact_check)}", 3)
+            say(f"Also: {details(copy.fact_check)}", 3)
         if first.ratings_disagree:
             say("Warning: these fact-checks disagree on the rating.", 3)
     for text in result.notes:
@@ -134,12 +134,12 @@ def chance(match: Match) -> str:
 
 def show_match(match: Match) -> None:
     say(heading(match.fact_check), 3)
-    say(f"{_details(match.fact_check)} · {chance(match)}", 3)
+    say(f"{details(match.fact_check)} · {chance(match)}", 3)
     for warning in match.evidence.warnings:
         say(f"Warning: {warning}", 3)
 
 
-def _details(record: FactCheck) -> str:
+def details(record: FactCheck) -> str:
     parts = (record.rating and f"Rated: {record.rating}", record.publisher, record.date, record.url)
     return " · ".join(map(str, filter(None, (*parts, f"id {record.id}"))))
 

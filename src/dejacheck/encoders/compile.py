@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dejacheck.cache import cache_folder, whole_folder
+from dejacheck.cache import cache_folder
+from dejacheck.drafts import whole_folder
 from dejacheck.encoders import hub
 from dejacheck.encoders.base import EncoderSpec, Vectors
 from dejacheck.errors import SetupError
@@ -23,7 +24,7 @@ def compiled_folder(spec: EncoderSpec, adapter: bytes | None) -> Path:
 @cache
 def weight_levels() -> int:
     """127, or 63 where the processor adds pairs of 8-bit products in 16 bits and so saturates."""
-    import onnxruntime
+    from dejacheck.encoders.runtime import single_threaded
 
     folder = cache_folder() / "encoders" / f"probe-v{_LAYOUT}"
     if not folder.is_dir():  # Building it imports onnx, which takes half a second.
@@ -31,11 +32,7 @@ def weight_levels() -> int:
 
         with whole_folder(folder) as draft:
             (draft / "probe.onnx").write_bytes(build_probe())
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(
-        str(folder / "probe.onnx"), options, ["CPUExecutionProvider"]
-    )
+    session = single_threaded(folder / "probe.onnx")
     (sums,) = session.run(None, {"x": np.ones((8, 64), dtype=np.float32)})
     return 127 if np.allclose(sums, 64, rtol=0.01) else 63
 

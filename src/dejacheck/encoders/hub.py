@@ -3,7 +3,9 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from dejacheck.encoders.base import EncoderSpec
 from dejacheck.errors import SetupError
 
 _SETTINGS = ["*.json", "*.txt", "*.model"]
+_VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 
@@ -24,34 +27,40 @@ def model_folder(spec: EncoderSpec, *, weights: bool = True) -> Path:
     folder = _download(spec, _SETTINGS, "config.json")
     if not weights:
         return folder
-    if (folder / "pytorch_model.bin").is_file() and not (folder / "model.safetensors").is_file():
-        return folder
-    folder = _download(spec, [*_SETTINGS, "*.safetensors"], "model.safetensors")
+    if any(folder.glob("*.safetensors")) or not (folder / "pytorch_model.bin").is_file():
+        folder = _download(spec, [*_SETTINGS, "*.safetensors"], "*.safetensors")
     if any(folder.glob("*.safetensors")):
         return folder
     return _download(spec, [*_SETTINGS, "*pytorch_model.bin"], "pytorch_model.bin")
 
 
 def _download(spec: EncoderSpec, patterns: list[str], proof: str) -> Path:
-    """A snapshot that has `proof` and a tokenizer is used as it is, so it works offline."""
-    import huggingface_hub as hub
+    """A whole snapshot is used with no connection, and one that was interrupted is finished.
 
+    The hub's client checks a snapshot against its list of files. One that another program fetched
+    may have no such list, so it must also have a file like `proof` and a vocabulary.
+    """
+    import huggingface_hub as hub
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    fetch = partial(
+        hub.snapshot_download,
+        spec.model,
+        revision=spec.revision,
+        allow_patterns=patterns,
+        ignore_patterns=_OTHER_RUNTIMES,
+    )
     try:
-        cached = hub.try_to_load_from_cache(spec.model, proof, revision=spec.revision)
-        if isinstance(cached, str) and any(Path(cached).parent.glob("tokenizer*.json")):
-            return Path(cached).parent
-        folder = hub.snapshot_download(
-            spec.model,
-            revision=spec.revision,
-            allow_patterns=patterns,
-            ignore_patterns=_OTHER_RUNTIMES,
-        )
+        with suppress(LocalEntryNotFoundError):
+            cached = Path(fetch(local_files_only=True))
+            if any(cached.glob(proof)) and any(any(cached.glob(name)) for name in _VOCABULARIES):
+                return cached
+        return Path(fetch())
     except Exception as error:  # The hub's client lets its HTTP library's own errors through.
         raise SetupError(
             f"cannot download the model {spec.model} ({type(error).__name__}): check its name and "
             "your connection, give --encoder a local folder, or use --system bm25"
         ) from error
-    return Path(folder)
 
 
 def revision_of(spec: EncoderSpec) -> str:

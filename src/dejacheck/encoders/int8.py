@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from dejacheck.encoders.base import Role, Vectors, unit
 from dejacheck.encoders.hub import Usage, read_json
+from dejacheck.encoders.runtime import single_threaded
 from dejacheck.encoders.tokenizer import load_tokenizer
 from dejacheck.workers import core_count
 
@@ -21,11 +21,7 @@ class Int8Encoder:
 
     def __init__(self, compiled: Path) -> None:
         self._usage = Usage(**read_json(compiled / "usage.json"))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            str(compiled / "graph.onnx"), options, ["CPUExecutionProvider"]
-        )
+        self._session = single_threaded(compiled / "graph.onnx")
         self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
         self._positions = np.load(compiled / "positions.npy")
         self._token_ids = load_tokenizer(compiled, self._usage.max_tokens)

@@ -11,6 +11,7 @@ import httpx
 
 from dejacheck.cache import cache_folder
 from dejacheck.errors import SetupError
+from dejacheck.text.credentials import without_credentials
 
 TIMEOUT_SECONDS = 30.0
 PAUSES = (0.5, 2.0, 8.0)
@@ -59,8 +60,8 @@ def _ask(client: httpx.Client, server: str, text: str) -> list[str]:
         if pause is not None:
             time.sleep(pause)
     raise SetupError(
-        f"the entity-fishing server at {server} failed ({reason}): start it, or take `server` out "
-        "of the recipe to use spaCy"
+        f"the entity-fishing server at {without_credentials(server)} failed ({reason}): "
+        "start it, or take `server` out of the recipe to use spaCy"
     )
 
 

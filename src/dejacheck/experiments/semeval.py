@@ -15,6 +15,7 @@ from dejacheck.formats.fact_checks import read_fact_checks
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.posts import read_posts
 from dejacheck.formats.trec import Qrels, Run, read_qrels
+from dejacheck.index import upkeep
 from dejacheck.index.embedding import on_device
 from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Post, Progress
@@ -84,7 +85,7 @@ def task_archive(
 def run_tracks(
     store: IndexedStore, task: Task, system: System, device: str, progress: Progress
 ) -> dict[str, Run]:
-    store.switch(system, on_device(device), progress)
+    upkeep.switch(store, system, on_device(device), progress)
     runs = {}
     for name, track in task.tracks.items():
         posts = [task.posts[id] for id in task.asked(name) if id in task.posts]

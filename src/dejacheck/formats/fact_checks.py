@@ -1,6 +1,5 @@
 """Fact-checks from any file or folder that dejacheck reads."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -11,11 +10,14 @@ from dejacheck.errors import InputError
 from dejacheck.formats import claimreview, dates, files, json_items, multiclaim, tables
 from dejacheck.formats.columns import Columns, fact_check_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
-from dejacheck.records import TEXT_FIELDS, FactCheck, Problem
+from dejacheck.formats.ids import stable_id
+from dejacheck.records import TEXT_FIELDS, FactCheck, Problem, read_from
 from dejacheck.text.links import host_of
 
 _PAGES = {".html", ".htm", ".xhtml"}
 _SUFFIXES = {".csv", ".tsv", *_PAGES, *json_items.SUFFIXES, *tables.SPREADSHEETS}
+_BLANK = object()
+"""An empty cell in a column that is none of our fields."""
 Rows = Iterator[tuple[str, dict[str, Any]]]
 OnMapping = Callable[[dict[str, str]], None]
 
@@ -90,7 +92,7 @@ def _rows(path: Path, columns: Columns, options: ReadOptions, on_problem: OnProb
         reviews = list(claimreview.page_rows(page, str(path), on_problem))
         if not reviews:
             raise InputError(f"{path} has no readable ClaimReview markup: enter it in a table")
-        yield from reviews
+        yield from ((place, _filled(row)) for place, row in reviews)
     elif suffix in json_items.SUFFIXES:
         yield from _json_rows(path, columns, options, on_problem)
     elif rows := tables.read_table(path, columns.score, options.encoding, on_problem):
@@ -108,13 +110,20 @@ def _rows(path: Path, columns: Columns, options: ReadOptions, on_problem: OnProb
         )
 
 
+def _filled(review: dict[str, Any]) -> dict[str, Any]:
+    """Markup has no empty cells: what it does not say is like a column that it lacks."""
+    return {name: value for name, value in review.items() if value}
+
+
 def _from_table(row: dict[str, str], columns: Columns, place: str) -> dict[str, Any]:
     if multiclaim.is_fact_check(row):
         return multiclaim.fact_check_row(row)
     mapping = columns.mapping(row)
     for name in columns.named.keys() - mapping.keys():
         raise InputError(f"{place}: no column is named {columns.named[name]}: {', '.join(row)}")
-    return {name: cell for name, cell in row.items() if cell or name in mapping.values()}
+    return {
+        name: cell if cell or name in mapping.values() else _BLANK for name, cell in row.items()
+    }
 
 
 def _json_rows(path: Path, columns: Columns, options: ReadOptions, on_problem: OnProblem) -> Rows:
@@ -127,7 +136,7 @@ def _json_rows(path: Path, columns: Columns, options: ReadOptions, on_problem: O
         if not isinstance(item, dict):
             on_problem(Problem(place, "not a JSON object"))
         elif claimreview.is_markup(item):
-            yield from ((place, row) for row in claimreview.rows_in(item))
+            yield from ((place, _filled(row)) for row in claimreview.rows_in(item))
         else:
             yield place, item
 
@@ -177,18 +186,17 @@ def _text(value: Any) -> str:
     return tables.cell_text(value).replace("\r\n", "\n")
 
 
-def stable_id(url: str, claim: str) -> str:
-    """An id for a record that has none. One page may review several claims, so both count."""
-    return hashlib.sha256(f"{url}\n{' '.join(claim.split())}".encode()).hexdigest()[:16]
-
-
 def _record(
     place: str, row: dict[str, Any], order: str | None, prefix: str, on_problem: OnProblem
 ) -> FactCheck:
     if isinstance(row.get("claim"), dict | list | bool):
         raise InputError("its claim is not text")
     texts = {name: _text(row[name]) for name in TEXT_FIELDS if name in row}
-    extra, written = row["extra"], _text(row.get("date"))
+    extra = {name: value for name, value in row["extra"].items() if value is not _BLANK}
+    written = _text(row.get("date"))
+    columns = {*row, *(f"extra.{name}" for name in row["extra"])} - {"extra", "id"}
+    columns |= {"extra.date_text"} if "date" in row else set()
+    columns |= {"id"} if texts.get("id") else set()
     date = dates.parse_date(written, order) if written else None
     if written and date is None:
         on_problem(
@@ -203,4 +211,4 @@ def _record(
     texts["id"] = prefix + (texts.get("id") or stable_id(texts.get("url", ""), text))
     links = row.get("appearances") or []
     appearances = tuple(map(_text, links) if isinstance(links, list) else _text(links).split())
-    return FactCheck(**texts, date=date, appearances=appearances, extra=extra)
+    return read_from(FactCheck(**texts, date=date, appearances=appearances, extra=extra), columns)

@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import uuid
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,11 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Literal, cast
 
+from dejacheck.drafts import scratch_in
 from dejacheck.errors import InputError
 from dejacheck.records import Problem
 
 SIZE_LIMIT = 1_000_000_000
-"""The most bytes in a file, packed or unpacked."""
+"""The most bytes in a file, packed or unpacked, but for JSON Lines, which is read line by line."""
+LINE_SUFFIXES = {".jsonl", ".ndjson"}
+LINE_LIMIT = 200_000_000
+_HIGHEST_PACKING = 200
 NESTING_LIMIT = 64
 
 OnProblem = Callable[[Problem], None]
@@ -77,15 +80,33 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
-def checked_size(path: Path) -> int:
+def _size_up_to(path: Path, limit: int) -> int:
     """The unpacked size, found without holding the file in memory."""
     with open_bytes(path) as stream:
         size = path.stat().st_size
-        if path.suffix.lower() == ".gz" and size <= SIZE_LIMIT:
-            size = stream.seek(SIZE_LIMIT + 1)
-    if size > SIZE_LIMIT:
+        return stream.seek(limit + 1) if path.suffix.lower() == ".gz" and size <= limit else size
+
+
+def checked_size(path: Path) -> int:
+    if (size := _size_up_to(path, SIZE_LIMIT)) > SIZE_LIMIT:
         raise too_large(path)
     return size
+
+
+def is_endless(path: Path) -> bool:
+    """Whether it is JSON Lines past the limit, and not a small file that unpacks without end."""
+    if suffix_of(path) not in LINE_SUFFIXES or _size_up_to(path, SIZE_LIMIT) <= SIZE_LIMIT:
+        return False
+    believable = _HIGHEST_PACKING * path.stat().st_size
+    return _size_up_to(path, believable) <= believable
+
+
+def lines_of(path: Path, encoding: str | None) -> Iterator[str]:
+    with open_bytes(path) as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(LINE_LIMIT + 1), b""), 1):
+            if len(line) > LINE_LIMIT:
+                raise InputError(f"{path}, line {number} is longer than {LINE_LIMIT // 10**6} MB")
+            yield decode(line, f"{path}, line {number}", encoding or "utf-8")
 
 
 def read_text(path: Path, encoding: str | None = None, on_problem: OnProblem = refuse) -> str:
@@ -121,14 +142,11 @@ def check_writable(path: Path) -> None:
 def whole_file(path: Path) -> Iterator[Path]:
     """A scratch path that takes the place of `path` once the block has ended well."""
     check_writable(path)
-    draft = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
-    try:
-        yield draft
+    with scratch_in(path.parent) as scratch:
+        yield (draft := scratch / path.name)
         with draft.open("r+b") as stream:
             os.fsync(stream.fileno())
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

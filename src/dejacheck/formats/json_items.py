@@ -1,24 +1,29 @@
-"""The items of JSON and JSON Lines files. Large JSON files are streamed."""
+"""The items of JSON and JSON Lines files. Large files are streamed."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
 from dejacheck.errors import InputError
 from dejacheck.formats import files
-from dejacheck.formats.files import NESTING_LIMIT, OnProblem
+from dejacheck.formats.files import LINE_SUFFIXES, NESTING_LIMIT, OnProblem
 from dejacheck.formats.tables import split_lines
 from dejacheck.records import Problem
 
-LINE_SUFFIXES = {".jsonl", ".ndjson"}
 SUFFIXES = {".json", ".jsonld", *LINE_SUFFIXES}
 STREAM_FROM = 16_000_000
 _TOO_DEEP = f"it is nested more than {NESTING_LIMIT} levels deep"
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 Items = Iterator[tuple[str, Any]]
+IsItem = Callable[[dict[str, Any]], bool]
+Events = Iterator[tuple[str, Any]]
+Keys = tuple[str, ...]
 
 
 def loads(text: str) -> Any:
@@ -50,14 +55,19 @@ def check_depth(value: Any) -> None:
 
 def read_items(
     path: Path,
-    is_item: Callable[[dict[str, Any]], bool],
+    is_item: IsItem,
     encoding: str | None,
     on_problem: OnProblem,
 ) -> Items:
     """Each line, or each element of a list, which may be wrapped in an object."""
     is_lines = files.suffix_of(path) in LINE_SUFFIXES
-    if not is_lines and files.checked_size(path) >= STREAM_FROM and not _starts_as_lines(path):
-        yield from _streamed(path)
+    if files.is_endless(path):
+        for place, value in _lines(files.lines_of(path, encoding), path, on_problem):
+            yield from _unwrap(place, value, is_item)
+        return
+    is_large = not is_lines and files.checked_size(path) >= STREAM_FROM
+    if is_large and not _starts_as_lines(path) and (lists := _outlined_lists(path, is_item)):
+        yield from _numbered(str(path), _streamed(path, lists))
         return
     text = files.read_text(path, encoding, on_problem)
     try:
@@ -67,7 +77,7 @@ def read_items(
             raise InputError(
                 f"{path} is not valid JSON ({error}): mend it or get it again"
             ) from None
-        for place, value in _lines(text, path, on_problem):
+        for place, value in _lines(split_lines(text), path, on_problem):
             yield from _unwrap(place, value, is_item)
         return
     for place, value in documents:
@@ -80,8 +90,8 @@ def _starts_as_lines(path: Path) -> bool:
     return first.endswith(b"}") and second.startswith(b"{")
 
 
-def _lines(text: str, path: Path, on_problem: OnProblem) -> Items:
-    for number, line in enumerate(split_lines(text), 1):
+def _lines(lines: Iterable[str], path: Path, on_problem: OnProblem) -> Items:
+    for number, line in enumerate(lines, 1):
         if line.strip():
             try:
                 yield f"{path}, line {number}", loads(line)
@@ -90,66 +100,83 @@ def _lines(text: str, path: Path, on_problem: OnProblem) -> Items:
                 on_problem(Problem(f"{path}, line {number}", f"not valid JSON ({reason})"))
 
 
-def _unwrap(place: str, value: Any, is_item: Callable[[dict[str, Any]], bool]) -> Items:
-    if isinstance(value, dict):
-        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        if lists and not is_item(value):
-            value = [item for items in lists for item in items]
+def _lists(value: Any, is_item: IsItem) -> list[Keys]:
+    """The keys that lead to each list of items: those of an object, or else of objects in it."""
     if isinstance(value, list):
-        yield from ((f"{place}, item {number}", item) for number, item in enumerate(value, 1))
-    else:
-        yield place, value
+        return [()]
+    if not isinstance(value, dict) or is_item(value):
+        return []
+    own: list[Keys] = [
+        (key,)
+        for key, child in value.items()
+        if isinstance(child, list) and child and isinstance(child[0], dict) and key != "@context"
+    ]
+    inner = ((key, child) for key, child in value.items() if isinstance(child, dict))
+    return own or [(key, *keys) for key, child in inner for keys in _lists(child, is_item)]
 
 
-def _streamed(path: Path) -> Items:
+def _numbered(place: str, items: Iterable[Any]) -> Items:
+    return ((f"{place}, item {number}", item) for number, item in enumerate(items, 1))
+
+
+def _unwrap(place: str, value: Any, is_item: IsItem) -> Items:
+    if lists := _lists(value, is_item):
+        return _numbered(place, (item for keys in lists for item in reduce(getitem, keys, value)))
+    return iter([(place, value)])
+
+
+@contextmanager
+def _events(path: Path) -> Iterator[Events]:
     import ijson
 
     try:
         with files.open_bytes(path) as stream:
-            start = 3 if stream.read(3) == b"\xef\xbb\xbf" else 0
-            stream.seek(start)
-            prefix = _list_prefix(ijson.parse(stream))
-            stream.seek(start)
-            # The parser keeps each level's whole path, so depth must be bounded before it runs.
-            items = ijson.items(_DepthGuard(stream), prefix, use_float=True)
-            for number, item in enumerate(items, 1):
-                yield f"{path}, item {number}", item
+            stream.seek(3 if stream.read(3) == b"\xef\xbb\xbf" else 0)
+            yield ijson.basic_parse(stream, use_float=True)
     except (ijson.JSONError, ValueError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"{path} is not valid JSON ({reason}): mend it or get it again") from None
 
 
-def _list_prefix(events: Iterator[tuple[str, str, Any]]) -> str:
-    """The place of the first list of objects."""
-    for prefix, event, _ in events:
-        if prefix.count(".") > NESTING_LIMIT:
-            raise ValueError(_TOO_DEEP)
-        if event == "start_map" and prefix.endswith("item") and not prefix.startswith("@context"):
-            return prefix
-    raise ValueError("it holds no list of objects")
+def _outlined_lists(path: Path, is_item: IsItem) -> list[Keys]:
+    """`_lists` of a large file, from a first pass that keeps only the first item of each list."""
+    with _events(path) as events:
+        event, value = next(events)
+        return (
+            [()] if event == "start_array" else _lists(_build(events, event, value, 0, 1), is_item)
+        )
 
 
-class _DepthGuard:
-    """A byte stream that fails once its JSON is nested too deeply."""
+def _streamed(path: Path, lists: list[Keys]) -> Iterator[Any]:
+    def walk(event: str, value: Any, keys: Keys) -> Iterator[Any]:
+        if event == "start_array" and keys in wanted:
+            yield from (
+                _build(events, *item, len(keys) + 1) for item in _until(events, "end_array")
+            )
+        elif event == "start_map":
+            for _, key in _until(events, "end_map"):
+                yield from walk(*next(events), (*keys, key))
+        else:
+            _build(events, event, value, len(keys), 0)
 
-    def __init__(self, stream: Any) -> None:
-        self._stream, self._depth, self._quotes, self._escape = stream, 0, 0, b""
-
-    def read(self, size: int) -> bytes:
-        import numpy as np
-
-        chunk: bytes = self._stream.read(size)
-        plain = (self._escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
-        self._escape = b"\\" if plain.endswith(b"\\") else b""
-        codes = np.frombuffer(plain.translate(None, _NOT_STRUCTURE), dtype=np.uint8)
-        if codes.size:
-            quotes = np.cumsum(codes == ord('"')) + self._quotes
-            steps = np.isin(codes, list(b"[{")).astype(int) - np.isin(codes, list(b"]}"))
-            depths = np.cumsum(steps * (quotes % 2 == 0)) + self._depth
-            if depths.max() > NESTING_LIMIT:
-                raise ValueError(_TOO_DEEP)
-            self._depth, self._quotes = int(depths[-1]), int(quotes[-1])
-        return chunk
+    wanted = set(lists)
+    with _events(path) as events:
+        yield from walk(*next(events), ())
+        next(events, None)  # The parser refuses anything that follows.
 
 
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+def _until(events: Events, end: str) -> Events:
+    return iter(events.__next__, (end, None))
+
+
+def _build(events: Events, event: str, value: Any, depth: int, kept: int | None = None) -> Any:
+    """The value that starts with this event, with only the first `kept` items of each list."""
+    if event not in {"start_map", "start_array"}:
+        return value
+    if depth >= NESTING_LIMIT:
+        raise ValueError(_TOO_DEEP)
+    if event == "start_map":
+        keys = _until(events, "end_map")
+        return {key: _build(events, *next(events), depth + 1, kept) for _, key in keys}
+    items = (_build(events, *item, depth + 1, kept) for item in _until(events, "end_array"))
+    return [item for number, item in enumerate(items) if kept is None or number < kept]

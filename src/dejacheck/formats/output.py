@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.errors import InputError
-from dejacheck.formats import claimreview, files, trec
+from dejacheck.formats import claimreview, files, tables, trec
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.sheets import Link, write_sheet
 from dejacheck.records import FIELDS, FactCheck, Match, Result
@@ -50,7 +50,21 @@ def flat(record: FactCheck) -> dict[str, Any]:
 
 
 def write_fact_checks(path: Path, records: Iterable[FactCheck], on_problem: OnProblem) -> None:
-    suffix = check_name(path, EXPORTS)
+    """A file that `add` would refuse for its size is not written."""
+    check_name(path, EXPORTS)
+    with files.whole_file(path) as draft:
+        _write_records(draft, records, on_problem)
+        try:
+            if not files.is_endless(draft):
+                tables.check_size(draft)
+        except InputError:
+            raise InputError(
+                f"{path} would be too large to read back, so it was not written: export to .jsonl"
+            ) from None
+
+
+def _write_records(path: Path, records: Iterable[FactCheck], on_problem: OnProblem) -> None:
+    suffix = files.suffix_of(path)
     if suffix == ".jsonl":
         write_lines(path, map(flat, records))
     elif suffix in {".json", ".jsonld"}:

@@ -72,15 +72,20 @@ def best_delimiter(lines: list[str], score: HeaderScore) -> str | None:
     return winner if best(winner) else None
 
 
+def check_size(path: Path) -> None:
+    """A spreadsheet is a zip file, and its unpacked size counts."""
+    files.checked_size(path)
+    if files.suffix_of(path) in SPREADSHEETS and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as package:
+            if sum(part.file_size for part in package.infolist()) > files.SIZE_LIMIT:
+                raise files.too_large(path)
+
+
 def sheets(path: Path) -> list[list[tuple[str, list[str]]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    files.checked_size(path)
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as package:
-                if sum(part.file_size for part in package.infolist()) > files.SIZE_LIMIT:
-                    raise files.too_large(path)
+        check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             grids = {
                 name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)

@@ -1,15 +1,27 @@
 """Computing the vectors that an archive lacks, in batches that are kept as they are made."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
+from dejacheck.drafts import lock_if_free
 from dejacheck.encoders.base import Vectors
+from dejacheck.index import writing as indexing
 from dejacheck.index.documents import Document
-from dejacheck.records import FactCheck
+from dejacheck.index.indexed_store import IndexedStore
+from dejacheck.index.reader import Index
+from dejacheck.records import FactCheck, Progress
+from dejacheck.store import fact_checks, segments
+from dejacheck.store.postings import Positions
+from dejacheck.store.sqlite import let_others_write
 from dejacheck.store.vectors import VectorStore, text_key
 from dejacheck.systems.system import System
 
 BATCH = 256
+# New vectors reach searches each minute, unless that would take over a fiftieth of the time.
+_PUBLISH_SECONDS, _PUBLISH_SHARE = 60, 0.02
+_LOCK = ".embedding"
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,7 @@ def on_device(device: str) -> Runner:
     return run
 
 
-def missing(
+def _missing(
     store: VectorStore, system: System, retriever: str, records: Sequence[tuple[FactCheck, str]]
 ) -> Batch:
     """The texts of these records, given with their languages, that have no stored vector."""
@@ -49,6 +61,69 @@ def missing(
     )
 
 
-def keep(store: VectorStore, system: System, batch: Batch, vectors: Vectors | None) -> None:
-    if vectors is not None:
-        store.put(system.fingerprints[batch.retriever], list(map(text_key, batch.texts)), vectors)
+def embed(store: IndexedStore, run: Runner, progress: Progress) -> None:
+    """Two processes may embed at once, but then they do much of the work twice."""
+    with store.reading() as (_, index):
+        pending = {name: index.pending(name) for name in index.dense}
+    if any(map(len, pending.values())):
+        with lock_if_free(store.folder / _LOCK):
+            fill(store, index, index.system, pending, run, progress)
+            _publish(store)
+
+
+def is_wanted(store: IndexedStore) -> bool:
+    """Whether vectors are missing that no process is computing."""
+    with store.reading() as (_, index):
+        if index.embedded == 1:
+            return False
+    with lock_if_free(store.folder / _LOCK) as alone:
+        return alone
+
+
+def fill(
+    store: IndexedStore,
+    index: Index,
+    system: System,
+    positions: dict[str, Positions],
+    run: Runner,
+    progress: Progress,
+) -> None:
+    """Store the vectors that `system` lacks for these positions, by dense retriever."""
+    languages = index.labels("language")
+
+    def batches() -> Iterator[Batch]:
+        for name, wanted in positions.items():
+            for start in range(0, len(wanted), BATCH):
+                chunk = wanted[start : start + BATCH]
+                codes = dict(zip(index.rows[chunk].tolist(), languages.codes[chunk], strict=True))
+                with store.database.read() as connection:
+                    records = fact_checks.by_row(connection, list(codes))
+                given = [(record, languages.values[codes[row]]) for row, record in records.items()]
+                yield _missing(store.vectors, system, name, given)
+
+    total, done = sum(map(len, positions.values())), 0
+    due = time.monotonic() + _PUBLISH_SECONDS
+    for batch, vectors in run(system, batches()):
+        if vectors is not None:
+            keys = list(map(text_key, batch.texts))
+            store.vectors.put(system.fingerprints[batch.retriever], keys, vectors)
+        done += batch.records
+        progress("embedding", done, total)
+        if (start := time.monotonic()) > due:
+            _publish(store)
+            due = start + max(_PUBLISH_SECONDS, (time.monotonic() - start) / _PUBLISH_SHARE)
+
+
+def _publish(store: IndexedStore) -> None:
+    """Let searches use the vectors that are stored so far. Each segment is one brief write."""
+    for place in count():
+        with store.changing() as connection:
+            if not (entries := segments.entries(connection)[place:]):
+                return
+            filled = indexing.with_vectors(entries[0], store.folder, store.system(connection))
+            if filled != entries[0]:
+                segments.put(connection, filled)
+                indexing.mark_changed(connection)
+        if len(entries) == 1:
+            return
+        let_others_write()

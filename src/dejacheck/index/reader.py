@@ -16,8 +16,8 @@ from dejacheck.index.terms import hashed
 from dejacheck.index.writing import LAYOUT, frequencies
 from dejacheck.store import fact_checks, segments
 from dejacheck.store.arrays import Arrays, DamagedIndexError, map_arrays
-from dejacheck.store.database import Connection
 from dejacheck.store.postings import Positions, Postings
+from dejacheck.store.sqlite import Connection
 from dejacheck.systems.system import System
 
 Mask = NDArray[np.bool_]

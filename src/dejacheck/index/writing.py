@@ -2,11 +2,11 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,10 @@ from dejacheck.index.extraction import Extracted, extract_all
 from dejacheck.records import Progress
 from dejacheck.store import fact_checks, segments
 from dejacheck.store.arrays import Arrays, map_arrays, write_arrays
-from dejacheck.store.database import Connection, set_setting
+from dejacheck.store.database import set_setting
 from dejacheck.store.postings import SEGMENT_LIMIT, Counted, Postings, Terms, join_postings
 from dejacheck.store.segments import SegmentEntry
+from dejacheck.store.sqlite import Connection
 from dejacheck.store.vectors import VectorStore
 from dejacheck.systems.system import System
 
@@ -33,15 +34,50 @@ def mark_changed(connection: Connection) -> None:
     set_setting(connection, "revision", uuid.uuid4().hex)
 
 
-def refresh(
-    connection: Connection, folder: Path, system: System, progress: Progress, *, anew: bool = False
-) -> None:
-    """Bring the index up to date, inside the transaction that changed the records."""
-    kept = [] if anew else segments.worth_keeping(connection)
-    after = kept[-1].last_row if kept else 0
-    segments.drop_after(connection, after)
-    total, done = fact_checks.count(connection, after), 0
-    chunks = fact_checks.in_chunks(connection, after, _CHUNK)
+@dataclass(frozen=True)
+class Coming:
+    """The rows of an import that is not stored yet, and those that they take the place of."""
+
+    rows: Iterable[tuple[int, str]] = ()
+    size: int = 0
+    ending: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Segments for all the rows after `after`, as they stood when `last_ending` was the last."""
+
+    after: int
+    entries: list[SegmentEntry]
+    last_row: int
+    last_ending: int
+
+    def adopt(self, connection: Connection) -> None:
+        """Inside a write. Rows that came since the draft are left for `extend`."""
+        segments.drop_after(connection, self.after)
+        for entry in self.entries:
+            segments.put(connection, entry)
+        connection.execute(
+            "INSERT INTO stale SELECT row FROM ended WHERE number > ? AND +row > ? AND +row <= ?",
+            (self.last_ending, self.after, self.last_row),
+        )
+
+
+def draft(
+    connection: Connection,
+    folder: Path,
+    system: System,
+    kept: Sequence[SegmentEntry],
+    progress: Progress,
+    coming: Coming = Coming(),
+) -> Draft:
+    """Write the files of all the rows after the `kept` segments. It needs only a read."""
+    after, entries = segments.last_row(kept), list(kept)
+    ending = {row for row in coming.ending if row > after}
+    staying = (pair for pair in fact_checks.after(connection, after) if pair[0] not in ending)
+    rows = chain(staying, coming.rows)
+    total, done = fact_checks.count(connection, after) - len(ending) + coming.size, 0
+    chunks = iter(lambda: list(islice(rows, _CHUNK)), [])
     with closing(extract_all(system.recipe, chunks, total)) as extracted:
         while done < total:
             builder = _SegmentBuilder()
@@ -49,9 +85,21 @@ def refresh(
                 builder.add(part)
                 done += part.size
                 progress("indexing", done, total)
-            entry = with_vectors(builder.write(folder, kept), folder, system)
-            segments.put(connection, entry)
-            kept.append(entry)
+            entries.append(with_vectors(builder.write(folder, entries), folder, system))
+    marks = fact_checks.last_row(connection), fact_checks.last_ending(connection)
+    return Draft(after, entries[len(kept) :], *marks)
+
+
+def extend(
+    connection: Connection,
+    folder: Path,
+    system: System,
+    progress: Progress,
+    kept: Sequence[SegmentEntry] | None = None,
+) -> None:
+    """Inside a write, index the rows after the `kept` segments: by default, after them all."""
+    kept = segments.entries(connection) if kept is None else kept
+    draft(connection, folder, system, kept, progress).adopt(connection)
     mark_changed(connection)
 
 

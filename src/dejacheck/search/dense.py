@@ -8,8 +8,8 @@ import simsimd
 from dejacheck.encoders.base import Vectors
 from dejacheck.index.reader import Index
 from dejacheck.index.writing import quantise
-from dejacheck.store.database import Connection
 from dejacheck.store.postings import Floats, Positions
+from dejacheck.store.sqlite import Connection
 from dejacheck.store.vectors import VectorStore
 
 _BORROWED_LIMIT = 50_000

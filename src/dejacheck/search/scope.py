@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from dejacheck.index.reader import Index, Mask
-from dejacheck.store.database import Connection
 from dejacheck.store.postings import Floats, Positions
+from dejacheck.store.sqlite import Connection
 
 _SAMPLE = 20_000
 

@@ -1,6 +1,5 @@
 """The server, put together: routes, the page, metrics, and embedding in the background."""
 
-import logging
 import mimetypes
 import socket
 import threading
@@ -19,14 +18,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from dejacheck import __version__
 from dejacheck.archive import Archive, store_of
 from dejacheck.errors import DejacheckError, InputError
+from dejacheck.index import embedding
 from dejacheck.server import archive_routes, errors, google_routes, job_routes, lookup_routes
 from dejacheck.server.guard import Guard
+from dejacheck.server.log import log, log_failure
 from dejacheck.server.service import Service
 from dejacheck.server.settings import Settings
 
 _STATIC = Path(__file__).parent / "static"
 _POLL_SECONDS = 2.0
-_log = logging.getLogger("dejacheck")
 
 
 class _Timed:
@@ -59,12 +59,15 @@ def _keep_up(service: Service, stopping: threading.Event) -> None:
         pause = _POLL_SECONDS
         service.jobs.drop_old()
         try:
-            if not service.settings.read_only and store_of(service.archive).wants_embedding():
+            if not service.settings.read_only and embedding.is_wanted(store_of(service.archive)):
                 service.archive.embed(progress=progress)
         except InterruptedError:
             return
         except (DejacheckError, OSError) as error:
-            _log.warning("embedding will be tried again in a minute: %s", error)
+            log.warning("embedding will be tried again in a minute: %s", error)
+            pause = 60.0
+        except Exception as error:
+            log_failure("embedding", error)
             pause = 60.0
 
 
@@ -126,6 +129,7 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
 
     mimetypes.add_type("text/javascript", ".js")  # The registry on Windows often says text/plain.
     app.mount("/static", StaticFiles(directory=_STATIC), name="static")
+    app.add_middleware(errors.LastResort)
     app.add_middleware(Guard, settings=settings)
     app.add_middleware(_Timed, seconds=seconds)
     return app

@@ -1,19 +1,20 @@
 """Routes that read and change what the archive holds."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 
 from dejacheck.archive import store_of
 from dejacheck.errors import InputError
-from dejacheck.formats.fact_checks import stable_id
+from dejacheck.formats.ids import stable_id
 from dejacheck.formats.json_items import check_depth
 from dejacheck.records import FactCheck, Feedback
 from dejacheck.server import schemas
 from dejacheck.server.service import WRITES, Served, Service
 from dejacheck.store.database import get_setting, set_setting
+from dejacheck.store.identity import place_of
 from dejacheck.text.language import language_code
 from dejacheck.text.links import host_of
 from dejacheck.workflows.listing import list_fact_checks
@@ -73,8 +74,16 @@ def add(service: Served, body: schemas.FactCheckIn) -> Any:
     )
     fields["publisher"] = body.publisher or host_of(body.url)
     record = FactCheck(**fields)
+    if not body.id:
+        with store_of(service.archive).database.read() as connection:
+            record = replace(record, id=place_of(connection, record))
     if service.archive.get(record.id) not in (None, record):
-        raise HTTPException(409, f"id: another fact-check has the id {record.id}")
+        raise HTTPException(
+            409,
+            f"id: another fact-check has the id {body.id}"
+            if body.id
+            else "claim: the archive has this fact-check already: find it, and correct it there",
+        )
     service.archive.add([record], replace=True, embed=False)
     return record.to_dict()
 

@@ -7,13 +7,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dejacheck.errors import ConflictError, DejacheckError, InputError
+from dejacheck.server.log import log, log_failure
 
 GOOGLE_PREFIX = "/v1alpha1/"
 _STATUSES = {
     401: "UNAUTHENTICATED", 403: "PERMISSION_DENIED", 404: "NOT_FOUND", 405: "UNIMPLEMENTED",
-    409: "ALREADY_EXISTS", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE",
+    409: "ALREADY_EXISTS", 429: "RESOURCE_EXHAUSTED", 500: "INTERNAL", 503: "UNAVAILABLE",
 }  # fmt: skip
 
 
@@ -36,6 +39,32 @@ def error_reply(code: int, message: str, headers: Any = None) -> JSONResponse:
     message = message.encode(errors="replace").decode()[:1000]
     detail = {"code": code, "message": message, "status": _STATUSES.get(code, "INVALID_ARGUMENT")}
     return JSONResponse({"error": detail}, code, headers)
+
+
+class LastResort:
+    """Logs what no handler took. The server's own logging would print the error's message too."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = scope["type"] != "http"
+
+        async def watched(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            await self._app(scope, receive, watched)
+        except ClientDisconnect:
+            log.warning("a client went away during its upload, which was dropped")
+        except Exception as error:
+            log_failure("a request", error)
+            if not started:
+                await error_reply(500, "the request failed: see the server's log")(
+                    scope, receive, send
+                )
 
 
 def install_handlers(app: FastAPI) -> None:

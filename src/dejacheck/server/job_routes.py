@@ -52,9 +52,13 @@ async def _received(request: Request, filename: str) -> tuple[Job, Path]:
         raise InputError(f"filename: it must end in one of {', '.join(sorted(_ENDINGS))}")
     job = Job()
     path = job.folder / f"upload{ending}"
-    with path.open("wb") as stream:
-        async for chunk in request.stream():
-            stream.write(chunk)
+    try:
+        with path.open("wb") as stream:
+            async for chunk in request.stream():
+                stream.write(chunk)
+    except BaseException:
+        job.scratch.cleanup()
+        raise
     return job, path
 
 
@@ -134,7 +138,10 @@ async def import_file(
         problems: list[Problem] = []
         records = read_fact_checks(path, options, on_problem=problems.append)
         changes = service.archive.add(
-            {f"upload {query.filename}": records}, embed=False, progress=job.progress
+            {f"upload {query.filename}": records},
+            embed=False,
+            on_problem=problems.append,
+            progress=job.progress,
         )
         for problem in problems:
             job.report(problem)

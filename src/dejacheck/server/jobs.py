@@ -13,6 +13,7 @@ from fastapi import HTTPException
 
 from dejacheck.errors import DejacheckError
 from dejacheck.records import Problem
+from dejacheck.server.log import log_failure
 
 KEPT_SECONDS, KEPT_JOBS, OPEN_JOBS = 3600, 20, 4
 _PROBLEMS_SHOWN = 100
@@ -74,12 +75,15 @@ class Jobs:
             job.state = "running"
             try:
                 job.result = work()
-            except (DejacheckError, OSError) as error:
+            except DejacheckError as error:
                 job.error = job.public(error)
+            except Exception as error:
+                log_failure("a job", error)
+                job.error = job.public(error) if isinstance(error, OSError) else None
             finally:
                 upload.unlink(missing_ok=True)
                 if job.result is None:
-                    job.error = job.error or "the job failed unexpectedly"
+                    job.error = job.error or "the job failed unexpectedly: see the server's log"
                 job.state, job.ended = "failed" if job.error else "done", time.monotonic()
 
         self._jobs[job.id] = job

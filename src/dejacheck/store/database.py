@@ -2,44 +2,28 @@
 
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from dejacheck.errors import ArchiveError
+from dejacheck.store import migrations
+from dejacheck.store.schema import SCHEMA
+from dejacheck.store.sqlite import Connection, connect, copy_database, explained, reading, writing
 
 FILE_NAME = "archive.sqlite"
-FORMAT = 1
+LOCK = ".lock"
+FORMAT = max(migrations.STEPS)
 _APPLICATION_ID = 0x44454A41  # "DEJA"
-_WAIT_SECONDS = 900
-
-# A changed fact-check gets a new `row`, so an index of a range of rows never goes wrong: it only
-# gathers `stale` rows. `edits` holds the fields that the user changed, which imports leave alone.
-_SCHEMA = """
-CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE parts (name TEXT PRIMARY KEY, data BLOB NOT NULL);
-CREATE TABLE fact_checks (
-    row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
-    source TEXT NOT NULL, edits TEXT, data TEXT NOT NULL);
-CREATE INDEX by_source ON fact_checks (source);
-CREATE TABLE removed (id TEXT PRIMARY KEY);
-CREATE TABLE feedback (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, post_key TEXT NOT NULL, post TEXT NOT NULL,
-    fact_check TEXT NOT NULL, same INTEGER NOT NULL, time TEXT NOT NULL,
-    UNIQUE (post_key, fact_check));
-CREATE TABLE segments (
-    last_row INTEGER PRIMARY KEY, size INTEGER NOT NULL, file TEXT NOT NULL, dense TEXT NOT NULL);
-CREATE TABLE stale (row INTEGER PRIMARY KEY)
-"""
-
-Connection = sqlite3.Connection
 
 
 class Database:
     """Hands out transactions. Each has its own connection, so threads share nothing."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._path = folder, folder / FILE_NAME
+        self._private: tempfile.TemporaryDirectory[str] | None = None
         if not (folder / FILE_NAME).is_file():
             raise ArchiveError(
                 f"there is no archive at {folder}: make one with `dejacheck add {folder} FILE`"
@@ -54,6 +38,14 @@ class Database:
             )
         if application != _APPLICATION_ID:
             raise ArchiveError(f"{folder / FILE_NAME} is not an archive: restore it from a backup")
+        with explained(folder):
+            if os.access(folder, os.W_OK) and os.access(self._path, os.W_OK):
+                migrations.bring_up_to_date(self._path)
+            elif version < FORMAT:  # It cannot be changed, so it is read through a migrated copy.
+                self._private = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+                self._path = Path(self._private.name) / FILE_NAME
+                copy_database(folder / FILE_NAME, self._path)
+                migrations.bring_up_to_date(self._path, keep_copy=False)
 
     @staticmethod
     def create(folder: Path, settings: dict[str, str], parts: dict[str, bytes]) -> None:
@@ -62,7 +54,7 @@ class Database:
 
         folder.mkdir(parents=True, exist_ok=True)
         draft = folder / f".{FILE_NAME}.draft"
-        with FileLock(folder / ".lock"), explained(folder):
+        with FileLock(folder / LOCK), explained(folder):
             if (folder / FILE_NAME).exists():
                 return
             for leftover in folder.glob(f"{draft.name}*"):
@@ -70,7 +62,7 @@ class Database:
             with closing(sqlite3.connect(draft)) as connection:
                 connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                 connection.execute(f"PRAGMA user_version = {FORMAT}")
-                connection.executescript(f"BEGIN; {_SCHEMA};")
+                connection.executescript(f"BEGIN; {SCHEMA};")
                 connection.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
                 connection.executemany("INSERT INTO parts VALUES (?, ?)", parts.items())
                 connection.commit()
@@ -79,54 +71,21 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        with explained(self.folder), closing(connect(self.folder / FILE_NAME)) as connection:
+        with (
+            explained(self.folder),
+            closing(connect(self._path, read_only=bool(self._private))) as connection,
+        ):
             yield connection
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One consistent view, which neither waits for a writer nor holds one up."""
-        with self.connect() as connection:
-            connection.execute("BEGIN")
+        with self.connect() as connection, reading(connection):
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         with self.connect() as connection, writing(connection):
             yield connection
-
-
-def connect(path: Path) -> Connection:
-    # A read-only folder has no room for the files that let readers follow a writer.
-    mode = "mode=rwc" if os.access(path.parent, os.W_OK) else "mode=ro&immutable=1"
-    uri = f"{path.resolve().as_uri()}?{mode}"
-    return sqlite3.connect(
-        uri, uri=True, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-    )
-
-
-@contextmanager
-def writing(connection: Connection) -> Iterator[None]:
-    """Writers take turns here. Nothing is kept unless the block ends well."""
-    connection.execute("BEGIN IMMEDIATE")
-    with connection:
-        yield
-
-
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        remedies = {
-            sqlite3.SQLITE_FULL: "free some disk space and run this again",
-            sqlite3.SQLITE_IOERR: "check that the disk has space and run this again",
-            sqlite3.SQLITE_BUSY: "another writer holds it, so try again later",
-            sqlite3.SQLITE_READONLY: "this copy cannot be written to",
-            sqlite3.SQLITE_CANTOPEN: "check the folder's permissions and the disk's space",
-        }
-        remedy = remedies.get(code, f"run `dejacheck check {folder}`, or restore a backup")
-        raise ArchiveError(f"{folder}: {error}: {remedy}") from error
 
 
 def get_setting(connection: Connection, key: str) -> str:

@@ -1,12 +1,11 @@
 """Users' verdicts on whether a post and a fact-check are about the same claim."""
 
-import datetime as dt
 import hashlib
 
 from dejacheck.errors import InputError
 from dejacheck.records import Feedback
 from dejacheck.store import fact_checks
-from dejacheck.store.database import Connection
+from dejacheck.store.sqlite import Connection
 
 
 def _key(post: str) -> str:
@@ -16,12 +15,12 @@ def _key(post: str) -> str:
 def give(connection: Connection, post: str, fact_check_id: str, same: bool) -> Feedback:
     if not post.strip():
         raise InputError("feedback needs the text of the post")
-    if fact_checks.row_of(connection, fact_check_id) is None:
+    if (record := fact_checks.current(connection, fact_check_id)) is None:
         raise InputError(f"no fact-check has the id {fact_check_id}")
-    time = dt.datetime.now(dt.UTC).isoformat(timespec="seconds")
+    time = fact_checks.now()
     cursor = connection.execute(
-        "INSERT OR REPLACE INTO feedback VALUES (NULL, ?, ?, ?, ?, ?)",
-        (_key(post), post, fact_check_id, same, time),
+        "INSERT OR REPLACE INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+        (_key(post), post, fact_check_id, same, time, record.claim_number),
     )
     return Feedback(cursor.lastrowid or 0, post, fact_check_id, same, time)
 
@@ -31,7 +30,13 @@ def undo(connection: Connection, id: int) -> bool:
 
 
 def everything(connection: Connection) -> list[Feedback]:
-    rows = connection.execute("SELECT id, post, fact_check, same, time FROM feedback ORDER BY id")
+    """Feedback on a claim whose id now belongs to another is left out, until it is restored."""
+    rows = connection.execute(
+        "SELECT feedback.id, post, fact_check, same, time FROM feedback "
+        "LEFT JOIN fact_checks ON fact_checks.id = feedback.fact_check "
+        "WHERE coalesce(fact_checks.claim_number = feedback.claim_number, true) "
+        "ORDER BY feedback.id"
+    )
     return [Feedback(id, post, record, bool(same), time) for id, post, record, same, time in rows]
 
 
@@ -39,6 +44,6 @@ def verdicts(connection: Connection, post: str) -> dict[int, bool]:
     """By the row of each fact-check that a user has judged for this post."""
     select = (
         "SELECT row, same FROM feedback JOIN fact_checks ON fact_checks.id = feedback.fact_check "
-        "WHERE post_key = ?"
+        "WHERE post_key = ? AND fact_checks.claim_number = feedback.claim_number"
     )
     return {row: bool(same) for row, same in connection.execute(select, (_key(post),))}

@@ -5,13 +5,15 @@ size. So adding a few records rewrites nothing large, and there are never many s
 """
 
 import json
+from bisect import bisect
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dejacheck.store import fact_checks
-from dejacheck.store.database import Connection
 from dejacheck.store.postings import SEGMENT_LIMIT
+from dejacheck.store.sqlite import Connection
 
 FOLDER = "index"
 _ALWAYS_MERGED = 500
@@ -42,20 +44,30 @@ def put(connection: Connection, entry: SegmentEntry) -> None:
     connection.execute("INSERT OR REPLACE INTO segments VALUES (?, ?, ?, ?)", values)
 
 
-def worth_keeping(connection: Connection) -> list[SegmentEntry]:
-    """The segments that stay as they are. All rows after them are to be indexed anew."""
+def worth_keeping(
+    connection: Connection, coming: int = 0, ending: Sequence[int] = ()
+) -> list[SegmentEntry]:
+    """The segments that stay as they are. All rows after them are to be indexed anew.
+
+    An import that is not stored yet gives the number of its rows and, in order, those that it ends.
+    """
     kept: list[SegmentEntry] = []
     for entry in entries(connection):
-        span = (kept[-1].last_row if kept else 0, entry.last_row)
+        span = (last_row(kept), entry.last_row)
         select = "SELECT count(*) FROM stale WHERE row > ? AND row <= ?"
         stale = connection.execute(select, span).fetchone()[0]
+        stale += bisect(ending, span[1]) - bisect(ending, span[0])
         if stale > _STALE_SHARE * entry.size or (stale and entry.size < _ALWAYS_MERGED):
             break
         kept.append(entry)
-    fresh = fact_checks.count(connection, kept[-1].last_row if kept else 0)
+    fresh = fact_checks.count(connection, last_row(kept)) + coming
     while fresh and kept and kept[-1].size < min(SEGMENT_LIMIT, max(_ALWAYS_MERGED, 3 * fresh)):
         fresh += kept.pop().size
     return kept
+
+
+def last_row(row_of_segments: Sequence[SegmentEntry]) -> int:
+    return row_of_segments[-1].last_row if row_of_segments else 0
 
 
 def drop_after(connection: Connection, row: int) -> None:
@@ -68,7 +80,7 @@ def files(connection: Connection) -> set[str]:
 
 
 def sweep(connection: Connection, folder: Path) -> None:
-    """Delete the files that no committed segment uses. The caller holds the write lock."""
+    """Delete the files that no committed segment uses. The caller is the only writer of any."""
     used = files(connection)
     for path in (folder / FOLDER).glob("*"):
         if path.name not in used:

@@ -2,14 +2,14 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dejacheck.store.database import connect, explained, writing
+from dejacheck.store.sqlite import connect, explained, fault_in, writing
 
 FILE_NAME = "vectors.sqlite"
 _SCHEMA = """CREATE TABLE IF NOT EXISTS vectors (
@@ -77,22 +77,25 @@ class VectorStore:
                         "INSERT OR IGNORE INTO main.vectors SELECT * FROM other.vectors"
                     )
 
-    def keep_only(self, wanted: dict[str, set[int]]) -> None:
-        """Delete the vectors of other encoders and of texts that are no longer in the archive."""
+    def keep_only(self, wanted: dict[str, set[int]], whole: Collection[str]) -> None:
+        """Keep the `wanted` texts of some encoders, and all that the `whole` encoders have."""
         if not self._path.exists():
             return
-        with self._connect() as connection, writing(connection):
+        with self._connect() as connection:
             connection.execute(_SCHEMA)
-            stored = connection.execute("SELECT rowid, encoder, text FROM vectors").fetchall()
-            unused = [(row,) for row, encoder, key in stored if key not in wanted.get(encoder, ())]
-            connection.executemany("DELETE FROM vectors WHERE rowid = ?", unused)
+            unused = [
+                (row,)
+                for row, encoder, key in connection.execute(
+                    "SELECT rowid, encoder, text FROM vectors"
+                )
+                if encoder not in whole and key not in wanted.get(encoder, ())
+            ]
+            with writing(connection):
+                connection.executemany("DELETE FROM vectors WHERE rowid = ?", unused)
 
     def discard_if_damaged(self) -> bool:
-        if not self._path.exists():
+        if not self._path.exists() or not fault_in(self._path):
             return False
-        with suppress(sqlite3.DatabaseError), closing(connect(self._path)) as connection:
-            if connection.execute("PRAGMA quick_check").fetchall() == [("ok",)]:
-                return False
         for path in self._path.parent.glob(f"{FILE_NAME}*"):
             path.unlink()
         return True

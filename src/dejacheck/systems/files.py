@@ -1,11 +1,16 @@
 """Reading recipe files, with what they extend and the fitted parts that they name."""
 
+import json
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from dejacheck.errors import InputError
 from dejacheck.formats.files import read_text
+from dejacheck.systems.recipe import Recipe
 
 BUILT_IN = Path(__file__).parent / "built_in"
 RECIPE_FILE = "system.toml"
@@ -29,20 +34,48 @@ def read_recipe(name: str, base: Path, parts: dict[str, bytes], depth: int) -> d
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     _gather_files(data, path, parts)
-    parent = data.pop("extends", None)
-    return (
-        _merged(read_recipe(str(parent), path.parent, parts, depth + 1), data) if parent else data
-    )
+    if not (name := str(data.pop("extends", ""))):
+        return data
+    parent = read_recipe(name, path.parent, parts, depth + 1)
+    with suppress(AttributeError, KeyError, TypeError):  # Validation names a malformed table.
+        _settle_fit(parent, data, parts)
+    return _merged(parent, data)
+
+
+def _settle_fit(parent: dict[str, Any], child: dict[str, Any], parts: dict[str, bytes]) -> None:
+    """Decide what becomes of the parent's fitted scorer in a recipe that extends it."""
+    own, name = child.get("scorer", {}), parent["scorer"].get("fitted")
+    fit = read_fit(parts, name)
+    if own.get("weights") == "inherited":
+        own["weights"] = fit.get("weights") or parent["scorer"]["weights"]
+    if "weights" in own:
+        own.setdefault("fitted", "")
+    elif "calibration" in fit and "calibrated_for" not in fit:  # An older fit does not say.
+        with suppress(ValidationError):
+            fit["calibrated_for"] = Recipe.model_validate(parent).before_scoring
+            parts[name] = json.dumps(fit).encode()
+
+
+def read_fit(parts: dict[str, bytes], name: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(parts.get(name, b"{}")))
+    except (ValueError, TypeError):
+        raise InputError(
+            f"{name} is not a fitted scorer: make one with `dejacheck train`"
+        ) from None
 
 
 def _gather_files(table: dict[str, Any], recipe: Path, parts: dict[str, bytes]) -> None:
-    """Read the parts that a recipe names, and make its paths independent of where it lies."""
+    """Read the parts that a recipe names, and make its paths independent of where it lies.
+
+    A part does not replace one of the same name from a recipe that extends this one.
+    """
     for key, value in table.items():
         if key in {"adapter", "fitted"} and isinstance(value, str) and value:
             if not (recipe.parent / value).is_file():
                 raise InputError(f"{recipe}: there is no file {value} beside it")
             table[key] = Path(value).name
-            parts[table[key]] = (recipe.parent / value).read_bytes()
+            parts.setdefault(table[key], (recipe.parent / value).read_bytes())
         elif key in {"model", "word_vectors"} and str(value).startswith("."):
             table[key] = str((recipe.parent / value).resolve())
         for child in value if isinstance(value, list) else [value]:

@@ -117,6 +117,15 @@ class Recipe(_Part):
         return self
 
     @property
+    def before_scoring(self) -> dict[str, Any]:
+        """All but the encoders that decides what the scorer sees. A calibration belongs to it."""
+        others = {"name", "description", "scorer", "training"}
+        data = self.model_dump(mode="json", exclude=others, exclude_defaults=True)
+        for part in data["retrievers"].values():
+            part.pop("encoder", None)
+        return data
+
+    @property
     def has_large_tools(self) -> bool:
         """Whether it needs WordNet or spaCy, which are too large to load in every worker."""
         terms = {part.terms for part in self.lexical.values()}

@@ -15,8 +15,9 @@ from dejacheck.encoders.base import Encoder, EncoderSpec
 from dejacheck.encoders.load import check_available, load_encoder, pin
 from dejacheck.errors import InputError, SetupError
 from dejacheck.systems.columns import check_columns, factors
-from dejacheck.systems.files import RECIPE_FILE, read_recipe
+from dejacheck.systems.files import RECIPE_FILE, read_fit, read_recipe
 from dejacheck.systems.recipe import Recipe
+from dejacheck.text.credentials import without_credentials
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,11 @@ class System:
 
     @cached_property
     def fitted(self) -> dict[str, Any]:
-        """The fitted scorer; empty if there is none, or it was fitted for other parts."""
-        fitted = json.loads(self.parts.get(self.recipe.scorer.fitted, b"{}"))
-        return fitted if fitted.get("fitted_for") == self.fitted_for else {}
+        """Empty if it was fitted for other encoders, and uncalibrated if the rest has changed."""
+        fit, inputs = read_fit(self.parts, self.recipe.scorer.fitted), self.recipe.before_scoring
+        if fit.get("calibrated_for", inputs) != inputs:
+            fit = {key: fit[key] for key in fit.keys() - {"calibration", "thresholds"}}
+        return fit if fit.get("fitted_for") == self.fitted_for else {}
 
     @property
     def can_rank(self) -> bool:
@@ -56,6 +59,17 @@ class System:
         return self.fitted.get("calibration")
 
     @property
+    def notes(self) -> list[str]:
+        """What a reader of any of its answers should know."""
+        notes = [f"Entities come from {self.entity_source}."] * bool(self.entity_source)
+        if self.recipe.scorer.calibrate and not self.calibration:
+            notes.append(
+                "There are no probabilities, since this system's calibration was not fitted for "
+                "its present settings: `dejacheck train` fits one."
+            )
+        return notes
+
+    @property
     def fitted_for(self) -> dict[str, Any]:
         scorer = self.recipe.scorer
         columns = sorted({factor for column in scorer.features for factor in factors(column)})
@@ -64,7 +78,8 @@ class System:
     def with_fitted(self, fitted: dict[str, Any]) -> System:
         scorer = self.recipe.scorer.model_copy(update={"fitted": "scorer.json"})
         parts = {k: v for k, v in self.parts.items() if k != self.recipe.scorer.fitted}
-        data = json.dumps({"fitted_for": self.fitted_for, **fitted}, indent=1).encode()
+        origin = {"fitted_for": self.fitted_for, "calibrated_for": self.recipe.before_scoring}
+        data = json.dumps(origin | fitted, indent=1).encode()
         return System(
             self.recipe.model_copy(update={"scorer": scorer}), parts | {"scorer.json": data}
         )
@@ -84,7 +99,9 @@ class System:
         if not any(part.terms == "entities" for part in self.recipe.lexical.values()):
             return None
         server, pipeline = self.recipe.entities.server, self.recipe.entities.pipeline
-        return f"entity-fishing at {server}" if server else f"spaCy ({pipeline})"
+        return (
+            f"entity-fishing at {without_credentials(server)}" if server else f"spaCy ({pipeline})"
+        )
 
     def check_fitted(self) -> None:
         if not self.can_rank:

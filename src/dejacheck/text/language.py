@@ -11,7 +11,8 @@ from zlib import crc32
 
 import numpy as np
 
-from dejacheck.cache import cache_folder, whole_folder
+from dejacheck.cache import cache_folder
+from dejacheck.drafts import whole_folder
 
 LATIN = "LATIN"
 _SAMPLE = 300

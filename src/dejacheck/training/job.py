@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,8 +9,10 @@ from typing import Any
 
 from dejacheck import __version__
 from dejacheck.archive import Archive
+from dejacheck.drafts import scratch_in
 from dejacheck.errors import InputError
 from dejacheck.evaluation.metrics import evaluate
+from dejacheck.index import upkeep
 from dejacheck.index.embedding import on_device
 from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Progress
@@ -92,8 +93,8 @@ def train(
     before = _measure(store, held, progress) if system.can_rank else None
     old_weights = system.weights
     histories: dict[str, tuning.History] = {}
-    with tempfile.TemporaryDirectory(dir=out, prefix=".", ignore_cleanup_errors=True) as scratch:
-        trial = IndexedStore(archive.backup(Path(scratch) / "archive").path)
+    with scratch_in(out) as scratch:
+        trial = IndexedStore(archive.backup(scratch / "archive").path)
         if "encoder" in parts:
             pairs = [
                 (i.post, r)
@@ -102,12 +103,13 @@ def train(
                 if (r := archive.get(id))
             ]
             system, histories = tuning.tune_encoders(system, pairs, out, seed, progress)
-            trial.switch(system, on_device("cpu"), progress)
+            upkeep.switch(trial, system, on_device("cpu"), progress)
+            upkeep.await_encoders(store, system.fingerprints.values())
             store.vectors.absorb(trial.folder)  # So that `upgrade` need not embed them again.
         if "scorer" in parts:
             unanswered = [item for item in labelled if not item.answers]
             system = _fit_scorer(trial, [*for_scorer, *unanswered], old_weights, seed, progress)
-            trial.switch(system, on_device("cpu"), progress)
+            upkeep.switch(trial, system, on_device("cpu"), progress)
         after = _measure(trial, held, progress)
     outcome = Outcome(parts, len(rest), len(held), before, after, "calibration" in system.fitted)
     _write(

@@ -9,6 +9,7 @@ from dejacheck import __version__
 from dejacheck.errors import InputError
 from dejacheck.formats import files
 from dejacheck.records import Progress
+from dejacheck.text.credentials import without_credentials
 
 TIMEOUT_SECONDS, TOTAL_SECONDS = 30.0, 1800.0
 _SUFFIXES = {
@@ -23,6 +24,7 @@ def download(
 ) -> tuple[Path | None, dict[str, str]]:
     """The file, or None if it is unchanged, and the conditions to send next time."""
     headers = {"User-Agent": f"dejacheck/{__version__}", "Accept-Encoding": "gzip", **conditions}
+    shown = without_credentials(url)
     deadline = time.monotonic() + TOTAL_SECONDS
     try:
         with httpx.stream(
@@ -32,25 +34,26 @@ def download(
                 return None, conditions
             if not reply.is_success:
                 raise InputError(
-                    f"{url} answered {reply.status_code} {reply.reason_phrase}: check the link"
+                    f"{shown} answered {reply.status_code} {reply.reason_phrase}: check the link"
                 )
             total = int(reply.headers.get("content-length", 0))
             if total > files.SIZE_LIMIT:
-                raise files.too_large(url)
+                raise files.too_large(shown)
             path = folder / _file_name(reply)
             with path.open("wb") as stream:
                 for chunk in reply.iter_bytes():
                     stream.write(chunk)
                     if stream.tell() > files.SIZE_LIMIT:
-                        raise files.too_large(url)
+                        raise files.too_large(shown)
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("too slow")
                     progress("downloading", reply.num_bytes_downloaded, total)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         reason = "it timed out" if isinstance(error, httpx.TimeoutException) else str(error)
         raise InputError(
-            f"cannot download {url} ({reason}): check the link and your connection"
-        ) from error
+            f"cannot download {shown} ({without_credentials(reason)}): "
+            "check the link and your connection"
+        ) from None
     return path, {
         ask: reply.headers[got] for got, ask in _CONDITIONS.items() if got in reply.headers
     }

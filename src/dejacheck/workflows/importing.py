@@ -1,10 +1,11 @@
 """From the files and links that a user names to records in an archive."""
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -13,10 +14,11 @@ from dejacheck.archive import Archive
 from dejacheck.errors import InputError
 from dejacheck.formats.fact_checks import read_with_mapping
 from dejacheck.formats.files import OnProblem, ReadOptions
-from dejacheck.index.indexed_store import IndexedStore
+from dejacheck.index.indexed_store import INDEXING_LOCK, IndexedStore
 from dejacheck.records import Changes, FactCheck, Problem, Progress
-from dejacheck.store import database
+from dejacheck.store import database, imports, segments
 from dejacheck.systems.system import load_system
+from dejacheck.text.credentials import without_credentials
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +38,10 @@ class Import:
 
 @dataclass
 class Source:
-    """An opened source. `path` is None for a link whose content has not changed."""
+    """An opened source. `path` is None for a link whose content has not changed.
+
+    A link's `name` lacks its credentials.
+    """
 
     name: str
     path: Path | None
@@ -58,12 +63,12 @@ class Source:
 
 
 def is_link(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+    return bool(re.match(r"[a-z]{3,}://", source, re.IGNORECASE))
 
 
 def _conditions_key(job: Import, url: str) -> str:
     """An unchanged file is read again when it is to be read in another way."""
-    return f"download {url} {job.options} {job.name} {job.sync} {job.strict}"
+    return without_credentials(f"download {url} {job.options} {job.name} {job.sync} {job.strict}")
 
 
 @contextmanager
@@ -82,7 +87,8 @@ def _opened(job: Import, folder: Path | None, progress: Progress) -> Iterator[li
                 with database.Database(folder).read() as connection:
                     known = database.get_setting(connection, _conditions_key(job, name)) or known
             place = Path(tempfile.mkdtemp(dir=scratch))
-            sources.append(Source(name, *download(name, place, json.loads(known), progress)))
+            fetched = download(name, place, json.loads(known), progress)
+            sources.append(Source(without_credentials(name), *fetched))
         yield sources
 
 
@@ -103,7 +109,8 @@ def run_import(
     folder: Path, job: Import, on_problem: OnProblem, progress: Progress
 ) -> tuple[Archive, Changes]:
     """Store the records, but do not embed them. After a failure, the folder is as it was."""
-    exists, was_folder = (folder / database.FILE_NAME).exists(), folder.exists()
+    exists = (folder / database.FILE_NAME).exists()
+    there_before = {path for path in (*folder.parents, folder, *folder.glob("*")) if path.exists()}
     if exists:
         _check_system(folder, job)
     else:
@@ -141,15 +148,29 @@ def run_import(
         )
         try:
             changes = archive.add(
-                by_name, replace=job.replace, sync=job.sync, embed=False, progress=progress
+                by_name,
+                replace=job.replace,
+                sync=job.sync,
+                embed=False,
+                on_problem=on_problem,
+                progress=progress,
             )
         except BaseException:
             if not exists and not len(archive):
-                shutil.rmtree(folder)
-                if was_folder:
-                    folder.mkdir()
+                _undo_creation(folder, there_before)
             raise
     return archive, _remember_downloads(folder, job, sources, changes)
+
+
+def _undo_creation(folder: Path, there_before: set[Path]) -> None:
+    """Remove a new archive's own files, and then the folders that were made for it, if empty."""
+    own = (f"{database.FILE_NAME}*", segments.FOLDER, database.LOCK, INDEXING_LOCK)
+    for path in {path for pattern in own for path in folder.glob(pattern)} - there_before:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    for path in (folder, *folder.parents):
+        if path not in there_before:
+            with suppress(OSError):
+                path.rmdir()
 
 
 def _remember_downloads(
@@ -161,8 +182,9 @@ def _remember_downloads(
                 key = _conditions_key(job, source.name)
                 database.set_setting(connection, key, json.dumps(source.conditions))
                 if source.path is None:
-                    select = "SELECT count(*) FROM fact_checks WHERE source = ?"
-                    (count,) = connection.execute(select, (job.name or source.name,)).fetchone()
+                    count = imports.count_given(
+                        connection, without_credentials(job.name or source.name)
+                    )
                     changes = replace(changes, unchanged=changes.unchanged + count)
     return changes
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from dejacheck.archive import Archive, store_of
 from dejacheck.encoders.base import Vectors
 from dejacheck.enrich.ocr import BYTE_LIMIT
+from dejacheck.index import embedding
 from dejacheck.index.embedding import Batch
 from dejacheck.records import Filters, Post, Progress, Result
 from dejacheck.systems.system import System
@@ -25,7 +26,7 @@ def embed(archive: Archive, address: str, device: str, progress: Progress) -> No
         return results_of(job, batches, "CPU" if device == "cpu" else "GPU")
 
     with connected(address):
-        store_of(archive).embed(run, progress)
+        embedding.embed(store_of(archive), run, progress)
 
 
 def match(

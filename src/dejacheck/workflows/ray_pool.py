@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.archive import Archive
-from dejacheck.cache import whole_folder
+from dejacheck.drafts import whole_folder
 from dejacheck.errors import DejacheckError, InputError, SetupError, missing_extra
 from dejacheck.store import vectors
 

@@ -33,7 +33,9 @@ const VIEWS = {
   ],
   imports: (job, result) => {
     refresh().then(() => listRecords());
-    return p("", ["added", "updated", "unchanged", "skipped"].map((name) => `${result[name]} ${name}`).join(", "));
+    const counts = ["added", "updated", "unchanged", "skipped"].map((name) => `${result[name]} ${name}`);
+    if (result.kept) counts.push(`${result.kept} kept as you edited or removed them`);
+    return p("", counts.join(", "));
   },
 };
 

@@ -1,0 +1,69 @@
+"""Storing an import with its index, while other writers wait for seconds at most."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+
+from dejacheck.errors import DejacheckError
+from dejacheck.index import writing as indexing
+from dejacheck.index.indexed_store import BRIEF, IndexedStore
+from dejacheck.records import Changes, FactCheck, Problem, Progress, no_progress
+from dejacheck.store import fact_checks, imports, segments, staging
+from dejacheck.store.database import set_setting
+from dejacheck.store.imports import Plan
+from dejacheck.store.sqlite import Connection, reading, writing
+from dejacheck.text.credentials import without_credentials
+
+
+def add(
+    store: IndexedStore,
+    sources: Mapping[str, Iterable[FactCheck]],
+    *,
+    overwrite: bool,
+    sync: bool,
+    on_problem: Callable[[Problem], None],
+    progress: Progress,
+) -> Changes:
+    names = {given: without_credentials(given) for given in sources}
+    records = ((names[given], record) for given, found in sources.items() for record in found)
+    with store.database.connect() as connection:
+
+        def make_plan() -> Plan:
+            distinct = set(names.values())
+            return Plan(connection, distinct, overwrite=overwrite, sync=sync, progress=progress)
+
+        size = staging.stage(connection, records, overwrite)
+        if size > BRIEF or (sync and fact_checks.count(connection) > 100 * BRIEF):
+            plan = _add_many(store, connection, make_plan, progress)
+        else:
+            with store.changing(connection, progress):
+                plan = make_plan()
+                plan.commit()
+                set_setting(connection, "last_import", fact_checks.now())
+        for note in plan.notes():
+            on_problem(note)
+        return plan.changes()
+
+
+def _add_many(
+    store: IndexedStore, connection: Connection, make_plan: Callable[[], Plan], progress: Progress
+) -> Plan:
+    store.mend(progress)
+    with store.long_job():
+        with reading(connection):
+            system, plan = store.system(connection), make_plan()
+            ending = plan.ending()
+            kept = segments.worth_keeping(connection, plan.size, ending)
+            coming = indexing.Coming(plan.set_apart(), plan.size, ending)
+            draft = indexing.draft(connection, store.folder, system, kept, progress, coming)
+        try:
+            plan.write_ahead(progress)
+            with writing(connection):
+                draft.adopt(connection)
+                plan.commit(indexed_anew_after=segments.last_row(kept))
+                set_setting(connection, "last_import", fact_checks.now())
+                indexing.extend(connection, store.folder, system, no_progress)
+        except Exception:
+            with suppress(DejacheckError), store.database.connect() as own:
+                imports.discard_unfinished(own)
+            raise
+    return plan
