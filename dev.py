@@ -96,7 +96,10 @@ def main():
         run(PYTHON, "-m", "dejacheck", "demo")
     elif sys.argv[1:2] == ["test"]:
         install_programs()
-        install("all", lambda: [torch_options(), ["--editable", ".[train,papers,tide,ray,dev]"]])
+        install(
+            "all",
+            lambda: [torch_options(), ["--editable", ".[train,translate,papers,tide,ray,dev]"]],
+        )
         install_pipeline()
         run(PYTHON, "-m", "pytest", *sys.argv[2:])
     else:

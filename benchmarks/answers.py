@@ -33,7 +33,10 @@ def half_removed(name, part, size=None):
             "half", (record for record in records if record.id not in gone), "default"
         )
     present = {record.id for record in archive}
-    return [(result, split.qrels[result.post.id] & present) for result in archive.match(posts)]
+    return [
+        (result, split.qrels[result.post.id] & present)
+        for result in archives.results_of(archive, posts, 1)
+    ]
 
 
 def reliability(outcomes):

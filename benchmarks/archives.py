@@ -4,13 +4,14 @@ import hashlib
 import shutil
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-import dejacheck
 from benchmarks import datasets
-from dejacheck import Archive, FactCheck, Post
+from dejacheck import Archive, FactCheck, Filters, Post, Result
+from dejacheck.systems.system import load_system
+from dejacheck.workflows import on_cores
 
 _shown = 0.0
 
@@ -32,8 +33,13 @@ def build(label: str, records: Iterable[FactCheck], system: str, **options) -> A
     return archive
 
 
-def run_of(archive: Archive, posts: Iterable[Post]) -> dict[str, list[str]]:
-    results = archive.match(posts)
+def results_of(archive: Archive, posts: Iterable[Post], k: int = 10) -> Iterator[Result]:
+    """On all cores, as `dejacheck match` works."""
+    return on_cores.match(archive, list(posts), k, Filters(), None)
+
+
+def run_of(archive: Archive, posts: Iterable[Post], k: int = 10) -> dict[str, list[str]]:
+    results = results_of(archive, posts, k)
     return {result.post.id: [match.fact_check.id for match in result.matches] for result in results}
 
 
@@ -48,13 +54,11 @@ def markdown(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 
 @cache
 def whole(name: str, system: str = "default") -> Archive:
-    """A data set's archive. It is built again whenever the package's systems have changed."""
-    parts = sorted((Path(dejacheck.__file__).parent / "systems" / "built_in").iterdir())
-    extended = (
-        {"english", "multilingual", "default"} if system not in {"bm25", "english"} else set()
-    )
-    own = [path for path in parts if path.stem in {system, *extended}]
-    stamp = hashlib.sha256(b"".join(path.read_bytes() for path in own)).hexdigest()[:8]
+    """A data set's archive. It is built again whenever its system has changed."""
+    loaded = load_system(system)
+    stamp = hashlib.sha256(
+        b"".join([loaded.to_json().encode(), *loaded.parts.values()])
+    ).hexdigest()[:8]
     folder = datasets.work_folder() / "archives" / f"{name}-{Path(system).stem}-{stamp}"
     if folder.is_dir() and len(found := Archive(folder)) and found.info().embedded == 1:
         return found

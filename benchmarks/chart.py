@@ -8,6 +8,7 @@ from benchmarks import archives, datasets, inside
 from benchmarks.quality import map_at_5
 
 PATH = Path(__file__).parents[1] / "docs" / "quality-speed.png"
+CAVEAT = "dejacheck's scorer was fitted on 2A's train split. The peers were not."
 
 
 def qualities() -> dict[str, float]:
@@ -45,6 +46,7 @@ def draw(milliseconds: dict[str, float]) -> None:
     axes.margins(y=0.12)
     axes.set_xlabel("Milliseconds for one post among 272,447 fact-checks (less is better)")
     axes.set_ylabel("MAP@5, CheckThat! 2022 2A")
+    axes.set_title(CAVEAT, loc="left", fontsize=9, color="#444")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     figure.savefig(PATH, dpi=120)

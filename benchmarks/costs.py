@@ -2,12 +2,14 @@
 
 import csv
 import json
+import random
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks import archives, datasets
-from benchmarks.processes import dejacheck, processor
+from benchmarks.processes import dejacheck, processor, write_lines
+from dejacheck import Archive
 
 
 def articles(count):
@@ -44,12 +46,24 @@ def feed(folder):
     return folder / "feed.json"
 
 
+def adding():
+    """The whole of `add`, with each system's models compiled beforehand."""
+    records = random.Random(0).sample(datasets.fact_checks("tweets"), 3_000)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        source = write_lines(folder / "records.jsonl", (record.to_dict() for record in records))
+        for system in ("two-encoders", "default"):
+            Archive.create(folder / f"warm-{system}", system=system)
+            measured = dejacheck("add", folder / system, source, "--system", system)
+            yield [f"`add --system {system}`, {len(records):,} articles", measured]
+
+
 def main():
     archive, post = archives.whole("2a"), datasets.split("2a", "dev").posts[0].text
     searches = sorted(
         (dejacheck("search", archive.path, post) for _ in range(5)), key=lambda m: m.seconds
     )
-    rows = [["`search` on 2A, median of 5", searches[2]]]
+    rows = [["`search` on 2A, median of 5", searches[2]], *adding()]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for label, path in (

@@ -1,8 +1,8 @@
 """The public data sets, and the splits that benchmarks and fitting share.
 
-A split is `train`, `dev`, `devtest` or `test`. The two sets that come with no splits are cut by a
-digest of the answer, so that no fact-check is on two sides: `tune` trains the adapter, `train`
-fits scorers, `dev` chooses settings, and `test` is only reported.
+A split is `train`, `dev`, `devtest` or `test`. Sets that come with no splits are cut here, with
+each claim and its twins on one side: `tune` trains the encoder, `train` fits scorers, `dev`
+chooses settings, and `test` is only reported.
 """
 
 import csv
@@ -10,17 +10,19 @@ import hashlib
 import os
 import sys
 import tarfile
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
+from benchmarks import twins
 from dejacheck import FactCheck, Post, read_fact_checks, read_posts, read_qrels
 
 LANGUAGES = ("ara", "deu", "fra", "hi", "mr", "msa", "pa", "pol", "por", "ta", "tha")
 LEFT_OUT = "pol"
-"""Neither the adapter nor the scorers see this language."""
+"""Neither the encoder's tuning nor the scorers see this language."""
 FOLDERS = {
     "2a": "checkthat22-2a",
     "2b": "checkthat22-2b",
@@ -66,7 +68,7 @@ def source_of(archive: str) -> Path:
 def fact_checks(archive: str) -> list[FactCheck]:
     if archive == "multilingual":
         claims = dict.fromkeys(claim for _, _, claim in _multilingual_rows())
-        return [FactCheck(id=_digest(claim), claim=claim) for claim in claims]
+        return [FactCheck(id=digest(claim), claim=claim) for claim in claims]
     return list(read_fact_checks(source_of(archive), on_problem=lambda problem: None))
 
 
@@ -80,33 +82,51 @@ def split(name: str, part: str) -> Split:
     posts = read_posts(folder / f"{queries}.queries.tsv", on_problem=lambda problem: None)
     qrels = read_qrels(folder / f"{stem}.qrels")
     if name == "crosslingual":
-        qrels = _crosslingual_part(qrels, part)
+        qrels = {post: ids for post, ids in qrels.items() if _crosslingual_parts()[post] == part}
     judged = [post for post in posts if post.id in qrels]
     return Split("tweets" if name == "crosslingual" else name, judged, qrels)
 
 
-def _digest(text: str) -> str:
+def tweets_for(learner: str) -> Split:
+    """The train tweets, of which the `scorer` gets a third and the `encoder` the rest."""
+    whole = split("tweets", "train")
+    shares = {"scorer": 7, "encoder": 13}
+    posts = [post for post in whole.posts if part_of(min(whole.qrels[post.id]), shares) == learner]
+    return Split(whole.archive, posts, whole.qrels)
+
+
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _part_of(key: str, shares: dict[str, int]) -> str:
-    return [part for part, share in shares.items() for _ in range(share)][
-        int(_digest(key), 16) % 20
-    ]
+def part_of(key: str, shares: dict[str, int]) -> str:
+    return [part for part, share in shares.items() for _ in range(share)][int(digest(key), 16) % 20]
 
 
-def _crosslingual_part(qrels: dict[str, set[str]], part: str) -> dict[str, set[str]]:
-    """Articles that share a post go to the same side."""
-    group = {article: {article} for articles in qrels.values() for article in articles}
-    for articles in qrels.values():
-        merged = set().union(*(group[article] for article in articles))
-        group.update(dict.fromkeys(merged, merged))
-    shares = {"test": 10, "train": 7, "dev": 3}
-    return {
-        post: articles
-        for post, articles in qrels.items()
-        if _part_of(min(group[min(articles)]), shares) == part
-    }
+def parts_of(
+    keys: Sequence[str], joined: list[tuple[int, int]], shares: dict[str, int]
+) -> list[str]:
+    """Each item's split. Items that are joined get that of their lowest key."""
+    numbers, lowest = twins.groups(len(keys), joined), {}
+    for number, key in zip(numbers, keys, strict=True):
+        lowest[number] = min(key, lowest.get(number, key))
+    return [part_of(lowest[number], shares) for number in numbers]
+
+
+@cache
+def _crosslingual_parts() -> dict[str, str]:
+    """By post. Posts go together if they, their articles or the articles' links are alike."""
+    folder, articles = data_folder() / FOLDERS["tweets"], {r.id: r for r in fact_checks("tweets")}
+    posts = {post.id: post.text for post in read_posts(folder / "crosslingual.queries.tsv")}
+    qrels = read_qrels(folder / "crosslingual.qrels")
+    pairs = [(post, articles[id]) for post in sorted(qrels) for id in sorted(qrels[post])]
+    joined = twins.sharing(post for post, _ in pairs)
+    joined += twins.sharing(article.id for _, article in pairs)
+    joined += twins.sharing(twins.slug_of(article.url) for _, article in pairs)
+    for texts in ([posts[post] for post, _ in pairs], [article.title for _, article in pairs]):
+        joined += twins.nearly_equal(texts, texts, twins.ALIKE)
+    parts = parts_of([a.id for _, a in pairs], joined, {"test": 10, "train": 7, "dev": 3})
+    return {post: part for (post, _), part in zip(pairs, parts, strict=True)}
 
 
 @cache
@@ -123,18 +143,27 @@ def _multilingual_rows() -> list[tuple[str, str, str]]:
     return rows
 
 
+@cache
+def _multilingual_groups() -> tuple[list[str], list[int]]:
+    """Each row's split, and a number that it shares with the rows of the same claim."""
+    _, posts, claims = zip(*_multilingual_rows(), strict=True)
+    equal = twins.sharing(posts) + twins.sharing(claims)
+    same = equal + twins.nearly_equal(claims, claims, twins.SAME)
+    alike = [p for texts in (posts, claims) for p in twins.nearly_equal(texts, texts, twins.ALIKE)]
+    parts = parts_of(claims, same + alike, {"test": 4, "dev": 1, "train": 3, "tune": 12})
+    return parts, twins.groups(len(claims), same)
+
+
 def _multilingual(part: str) -> Split:
-    shares = {"test": 4, "dev": 1, "train": 3, "tune": 12}
-    answers: dict[str, set[str]] = {}
-    languages = {}
-    for language, text, claim in _multilingual_rows():
-        answers.setdefault(text, set()).add(claim)
-        languages[text] = language
-    posts, qrels = [], {}
-    for text, claims in answers.items():
-        parts = {_part_of(claim, shares) for claim in claims}
-        if parts == {part} and (languages[text] != LEFT_OUT or part == "test"):
-            post = Post(text, id=_digest(text))
-            posts.append(replace(post, extra={"language": languages[text]}))
-            qrels[post.id] = set(map(_digest, claims))
-    return Split("multilingual", posts, qrels)
+    """Any wording of a post's claim counts as its answer. `extra` has the labelled one."""
+    rows = list(zip(_multilingual_rows(), *_multilingual_groups(), strict=True))
+    wordings: dict[int, set[str]] = {}
+    for (_, _, claim), _, group in rows:
+        wordings.setdefault(group, set()).add(digest(claim))
+    posts, qrels = {}, {}
+    for (language, text, claim), its_part, group in rows:
+        if its_part == part and (language != LEFT_OUT or part == "test"):
+            id = digest(text)
+            posts[id] = Post(text, id=id, extra={"language": language, "claim": claim})
+            qrels[id] = wordings[group]
+    return Split("multilingual", list(posts.values()), qrels)

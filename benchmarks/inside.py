@@ -15,16 +15,16 @@ from dejacheck.search import dense, encoding
 from dejacheck.search.prepare import prepare
 from dejacheck.systems.system import load_system
 
-_DEFAULT = load_system("default")
+_RECIPES = {"english": load_system("english").recipe, "multilingual": load_system("default").recipe}
 
 
 def model_folder(retriever: str) -> Path:
-    return hub.model_folder(_DEFAULT.recipe.dense[retriever].encoder)
+    return hub.model_folder(_RECIPES[retriever].dense[retriever].encoder)
 
 
 def encoder_texts(records, retriever: str) -> list[str]:
-    """Exactly what one of `default`'s encoders is given for these records, with its prefix."""
-    part, prepare = _DEFAULT.recipe.dense[retriever], _DEFAULT.recipe.prepare
+    """Exactly what the encoder of `english` or `default` is given, with its prefix."""
+    part, prepare = _RECIPES[retriever].dense[retriever], _RECIPES[retriever].prepare
     prefix = hub.read_usage(part.encoder, model_folder(retriever)).document_prefix
     texts = (Document(record, prepare, "en").for_encoder(part) for record in records)
     return [prefix + text for text in texts if text]
@@ -35,7 +35,7 @@ def token_counts(texts: list[str], retriever: str) -> list[int]:
 
     tokenizer = Tokenizer.from_file(str(model_folder(retriever) / "tokenizer.json"))
     tokenizer.no_padding()
-    tokenizer.enable_truncation(_DEFAULT.recipe.dense[retriever].encoder.max_tokens)
+    tokenizer.enable_truncation(_RECIPES[retriever].dense[retriever].encoder.max_tokens)
     return [len(tokenizer.encode(text).ids) for text in texts]
 
 
@@ -70,7 +70,7 @@ def encoder_profile(lengths: list[int]) -> tuple[dict[str, float], float]:
     """On one core: the seconds in each kind of operator, and the int8 operations done."""
     import onnxruntime
 
-    spec = _DEFAULT.recipe.dense["english"].encoder
+    spec = _RECIPES["english"].dense["english"].encoder
     config = hub.read_json(model_folder("english") / "config.json")
     width, seconds = config["hidden_size"], collections.Counter()
     with tempfile.TemporaryDirectory() as scratch:

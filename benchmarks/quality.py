@@ -1,6 +1,4 @@
-"""Ranking quality beside BM25, the plain encoder and SimBa: `python -m benchmarks.quality`."""
-
-from statistics import fmean
+"""English ranking beside BM25, the plain encoder and SimBa: `python -m benchmarks.quality`."""
 
 from benchmarks import archives, datasets
 from benchmarks.archives import markdown, run_of, whole
@@ -9,10 +7,6 @@ from dejacheck import evaluate, read_run
 
 def map_at_5(run, qrels):
     return evaluate(run, qrels, ["map@5"])["map@5"]
-
-
-def success(run, qrels):
-    return evaluate(run, qrels, ["success@10"])["success@10"]
 
 
 def english():
@@ -56,26 +50,5 @@ def english():
     return markdown(header, rows)
 
 
-def languages():
-    split, cross = datasets.split("multilingual", "test"), datasets.split("crosslingual", "test")
-    untuned = archives.recipe(
-        "untuned", 'extends = "default"\nretrievers.multilingual.encoder.adapter = ""'
-    )
-    systems = ("bm25", untuned, "default")
-    runs = [run_of(whole("multilingual", system), split.posts) for system in systems]
-    rows = []
-    for language in datasets.LANGUAGES:
-        qrels = {p.id: split.qrels[p.id] for p in split.posts if p.extra["language"] == language}
-        label = language + " (left out of training)" * (language == datasets.LEFT_OUT)
-        rows.append([label, len(qrels), *(success(run, qrels) for run in runs)])
-    rows.append(["Mean", "", *(fmean(row[column] for row in rows) for column in (2, 3, 4))])
-    across = [
-        success(run_of(whole("tweets", s), cross.posts), cross.qrels) for s in ("bm25", "default")
-    ]
-    rows.append(["`crosslingual`", len(cross.qrels), across[0], "", across[1]])
-    return markdown(["Success@10", "Posts", "`bm25`", "`--no-adapter`", "`default`"], rows)
-
-
 if __name__ == "__main__":
-    print(english(), flush=True)
-    print(languages())
+    print(english())

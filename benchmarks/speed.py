@@ -62,40 +62,28 @@ def embedding(scratch: Path, peer_python: str) -> None:
         seconds[system] = dejacheck("add", scratch / system, source, "--system", system).seconds
     unembedded = Archive.create(scratch / "later", system="english")
     unembedded.add(records, embed=False)
-    both = sum(baseline.values())
+    own_model = baseline["multilingual"]
     rows = [
         *([name, seconds[name], seconds[BASELINE]] for name in peer.PEERS),
         ["`Archive.embed`, `english`", timed(unembedded.embed), seconds[BASELINE]],
         ["`add`, `english`, whole process", seconds["english"], seconds[BASELINE]],
-        [f"{BASELINE}, both of `default`'s models", both, both],
-        ["`add`, `default`, whole process", seconds["default"], both],
+        [f"{BASELINE}, `default`'s model", own_model, own_model],
+        ["`add`, `default`, whole process", seconds["default"], own_model],
     ]
     shown = ([label, f"{TEXTS / own:.0f}", f"{theirs / own:.1f}x"] for label, own, theirs in rows)
     print(markdown([f"{TEXTS:,} fact-checks", "A second", f"Against {BASELINE}"], shown))
 
-    tokens = {name: inside.token_counts(texts[name], name) for name in texts}
-    shares, operations = inside.encoder_profile(tokens["english"][:200])
+    shares, operations = inside.encoder_profile(
+        inside.token_counts(texts["english"][:200], "english")
+    )
     total, products = sum(shares.values()), shares["DynamicQuantizeMatMul"]
     print(", ".join(f"{name} {part / total:.0%}" for name, part in shares.items()))
     print(f"One core: {operations / products / 1e9:.0f} G int8 operations a second in the")
     print(f"products, and {operations / total / 1e9:.0f} over the whole network\n")
 
-    articles = datasets.fact_checks("tweets")
-    extrapolated = {
-        name: baseline[name]
-        * sum(inside.token_counts(inside.encoder_texts(articles, name), name))
-        / sum(tokens[name])
-        for name in texts
-    }
     added = dejacheck("add", scratch / "articles", datasets.source_of("tweets"), "--no-embed")
     answered = dejacheck("search", scratch / "articles", real_posts()[0])
-    own = added.seconds + answered.seconds
-    print(f"First answer from {len(articles):,} articles: add {added}; search {answered}")
-    for label, theirs in (
-        ("one", extrapolated["multilingual"]),
-        ("two", sum(extrapolated.values())),
-    ):
-        print(f"{BASELINE} with {label} model(s): {theirs:.0f} s, {theirs / own:.0f}x")
+    print(f"First answer from the articles, before they are embedded: {added}; {answered}")
 
 
 def latencies(search, posts: list[str]) -> np.ndarray:

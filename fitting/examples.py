@@ -3,15 +3,16 @@
 import random
 from dataclasses import replace
 
-from benchmarks import altered, archives, datasets
+from benchmarks import altered, archives, datasets, translations
 from dejacheck import FactCheck, Post
 from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.text.clean import clean
 from dejacheck.text.facts import split_signature
+from dejacheck.text.language import main_script
 from dejacheck.training.examples import collect, encode_posts
+from fitting import typing_noise
 from fitting.translated import translate
 
-TWEET_SAMPLE = 900
 SMALL_SIZES = (1, 4, 12, 50, 50, 50, 300)
 
 
@@ -45,10 +46,9 @@ class Gatherer:
         return labelled
 
     def add_split(self, name, part):
-        split = datasets.split(name, part)
+        is_shared = (name, part) == ("tweets", "train")
+        split = datasets.tweets_for("scorer") if is_shared else datasets.split(name, part)
         posts = split.posts
-        if name == "tweets" and part == "train":
-            posts = self.rng.sample(posts, TWEET_SAMPLE)
         source = name if part == "train" else f"{name} {part}"
         return self.add_posts(source, split.archive, posts, [split.qrels[p.id] for p in posts])
 
@@ -129,17 +129,50 @@ class Gatherer:
         )
         self.add_smaller("mixed small", "mixed", labelled[:300], SMALL_SIZES[:-1] * 3)
 
+    def add_typed(self, name, labelled, count):
+        """Posts with a slip in most words, and Hindi ones in Latin letters."""
+        typed = [
+            (typing_noise.in_latin_letters(query.post.text, self.rng), answers)
+            for (query, _), answers in labelled
+            if main_script(query.post.text) == "DEVANAGARI"
+        ]
+        typed += [
+            (typing_noise.with_slips(query.post.text, self.rng, 0.9), answers)
+            for (query, _), answers in self.rng.sample(labelled, count)
+        ]
+        texts, answers = zip(*typed, strict=True)
+        self.add_posts(f"{name} typed", name, list(map(Post, texts)), answers)
+
+    def add_xclaim(self):
+        """Translated posts, among English articles and in an archive of six languages."""
+        rows = [row for row in translations.xclaim() if row.part in {"train", "dev"}]
+        articles = self.rng.sample(datasets.fact_checks("tweets"), 15_000)
+        claims = datasets.fact_checks("multilingual")
+        self.records["xclaim"] = [*articles, *(row.fact_check("en") for row in rows)]
+        self.records["xclaim mixed"] = [*claims, *(row.fact_check(row.stored_in) for row in rows)]
+        for name in ("xclaim", "xclaim mixed"):
+            for part in ("train", "dev"):
+                own = [row for row in rows if row.part == part]
+                stored = ["en" if name == "xclaim" else row.stored_in for row in own]
+                posts = [
+                    row.post(self.rng.choice(sorted(row.texts.keys() - {language})))
+                    for row, language in zip(own, stored, strict=True)
+                ]
+                source = name if part == "train" else f"{name} dev"
+                self.add_posts(source, name, posts, [row.copies for row in own])
+
 
 def gather(system, columns, names):
     gatherer = Gatherer(system, columns)
     for name in names:
         gatherer.rng.seed(0)
-        if name == "mixed":
-            gatherer.add_mixed()
+        if name in {"mixed", "xclaim"}:
+            gatherer.add_mixed() if name == "mixed" else gatherer.add_xclaim()
             continue
         labelled = gatherer.add_split(name, "train")
         gatherer.add_split(name, "dev")
         if name in {"2a", "multilingual"}:
+            gatherer.add_typed(name, labelled, 100)
             verbatim = gatherer.add_altered(name, labelled, 200)
             gatherer.add_smaller(f"{name} small", name, labelled, SMALL_SIZES * 2)
             gatherer.add_smaller(f"{name} small", name, verbatim, SMALL_SIZES[:4] * 3)

@@ -14,27 +14,28 @@ from dejacheck.training.linear import fit_weights, scores_of
 from fitting.examples import gather, weighted
 
 DATA_SETS = {
-    "default": ("2a", "2b", "tweets", "multilingual", "crosslingual", "mixed"),
+    "default": ("2a", "2b", "tweets", "multilingual", "crosslingual", "mixed", "xclaim"),
     "english": ("2a", "2b", "tweets"),
 }
-# factcheck-tweets is noisy, and many of its true matches have no label, so it counts for less.
-# 2B is the only set with bodies, and at 3 its dev figure rises with no loss on the others.
+# How much each source of examples counts, chosen on the dev splits. 2B is small, and the only set
+# with bodies. For the calibration, the sets in which many true matches have no label count less.
 RANKING = {
-    "2a": 1.0, "2b": 3.0, "tweets": 0.4, "multilingual": 1.0, "crosslingual": 1.5,
+    "2a": 1.0, "2b": 2.0, "tweets": 1.0, "multilingual": 1.0, "crosslingual": 1.5,
     "2a buried": 2.0, "2a small": 0.5, "multilingual small": 0.5, "crosslingual small": 0.5,
-    "2a verbatim": 0.5, "multilingual verbatim": 0.5, "mixed": 1.5, "mixed small": 0.7,
-    "body words": 0.5,
+    "2a verbatim": 0.5, "multilingual verbatim": 0.5, "mixed": 0.7, "mixed small": 0.4,
+    "body words": 1.5, "2a typed": 0.5, "multilingual typed": 0.5, "xclaim": 1.0,
+    "xclaim mixed": 1.0,
 }  # fmt: skip
 CALIBRATION = {
     "2a": 1.0, "2b": 0.3, "tweets": 0.15, "multilingual": 0.5, "crosslingual": 0.4,
     "2a buried": 1.0, "2a 5,000": 0.5, "2a verbatim": 0.7, "multilingual verbatim": 0.7,
     "2a small": 0.7, "multilingual small": 0.7, "crosslingual small": 0.7,
     "mixed": 1.0, "mixed small": 1.0, "body words as claims": 0.3,
+    "xclaim": 0.5, "xclaim mixed": 0.5, "2a typed": 0.3, "multilingual typed": 0.3,
     "2a swapped": 0.5, "multilingual swapped": 0.5,
     "2a fragment": 0.5, "multilingual fragment": 0.5,
 }  # fmt: skip
 UNITS = 6
-DESIGN_WEIGHTS = {"english.z": 1.0, "words.z": 0.3, "characters.z": 0.3}
 
 
 def with_answers_removed(examples):
@@ -78,7 +79,7 @@ def answer_quality(examples, fitted):
     )
 
 
-def report(examples, fitted):
+def report(examples, fitted, fixed):
     header = [
         "Split",
         "MAP@5, fixed weights",
@@ -91,7 +92,7 @@ def report(examples, fitted):
     rows = (
         [
             source,
-            ranking_quality(found, DESIGN_WEIGHTS)[0],
+            ranking_quality(found, fixed)[0],
             *ranking_quality(found, fitted["weights"]),
             *answer_quality(found, fitted),
         ]
@@ -107,10 +108,10 @@ def main():
     name = parser.parse_args().system
     system = load_system(name)
     scorer = system.recipe.scorer
-    examples = gather(name, [*scorer.features, *scorer.calibrate, *DESIGN_WEIGHTS], DATA_SETS[name])
+    examples = gather(name, [*scorer.features, *scorer.calibrate, *scorer.weights], DATA_SETS[name])
     fitted = fit(examples, scorer)
     (BUILT_IN / f"{name}.json").write_bytes(system.with_fitted(fitted).parts["scorer.json"] + b"\n")
-    print(report(examples, fitted))
+    print(report(examples, fitted, scorer.weights))
 
 
 if __name__ == "__main__":

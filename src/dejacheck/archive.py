@@ -100,7 +100,7 @@ class Archive:
             raise InputError("to sync, give the records by source: {'name': records}")
         changes = adding.add(
             self._store,
-            records if isinstance(records, Mapping) else {"": records},
+            records,
             overwrite=replace,
             sync=sync,
             on_problem=on_problem or (lambda problem: None),
@@ -283,6 +283,7 @@ class Archive:
                 last_import=database.get_setting(connection, "last_import") or None,
                 size_bytes=size_of(self.path),
                 format=database.FORMAT,
+                has_newer_system=system.has_newer_version,
             )
 
 

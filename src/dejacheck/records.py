@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from dejacheck.errors import InputError
 
@@ -25,9 +25,9 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 
 class _Read:
-    """Room for the columns that a record was read from. They are no part of its value."""
+    """Room for a record's `Origin`, which is no part of its value."""
 
-    __slots__ = ("_columns",)
+    __slots__ = ("_origin",)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -91,15 +91,23 @@ FIELDS = tuple(f.name for f in fields(FactCheck))
 TEXT_FIELDS = tuple(name for name in FIELDS if name not in {"date", "appearances", "extra"})
 
 
-def read_from(record: FactCheck, columns: Iterable[str]) -> FactCheck:
-    """Note which fields and other columns its file had, so that an import erases no others."""
-    object.__setattr__(record, "_columns", frozenset(columns))
+class Origin(NamedTuple):
+    """The file that a record was read from, and its columns, so that an import erases no others.
+
+    A record that a program made has no `columns`: each of its fields is meant.
+    """
+
+    source: str = ""
+    columns: frozenset[str] | None = None
+
+
+def with_origin(record: FactCheck, origin: Origin) -> FactCheck:
+    object.__setattr__(record, "_origin", origin)
     return record
 
 
-def columns_of(record: FactCheck) -> frozenset[str] | None:
-    """None for a record that a program made, of which every field is meant."""
-    return getattr(record, "_columns", None)
+def origin_of(record: FactCheck) -> Origin:
+    return getattr(record, "_origin", Origin())
 
 
 @dataclass(frozen=True, slots=True)
@@ -245,7 +253,10 @@ class Feedback:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Info:
-    """An archive in figures. `embedded` is the share of its vectors that are ready."""
+    """An archive in figures. `embedded` is the share of its vectors that are ready.
+
+    `has_newer_system` says that `upgrade` would move it to a better version of its system.
+    """
 
     fact_checks: int
     languages: Mapping[str, int]
@@ -258,3 +269,4 @@ class Info:
     last_import: str | None
     size_bytes: int
     format: int
+    has_newer_system: bool = False

@@ -7,6 +7,7 @@ from sentence_transformers import SentenceTransformer
 
 from dejacheck import SetupError
 from dejacheck.encoders import compile, hub
+from dejacheck.encoders.adapters import make_adapter, merge_adapter
 from dejacheck.encoders.base import EncoderSpec
 from dejacheck.encoders.int8 import Int8Encoder
 from dejacheck.encoders.load import load_encoder, pin
@@ -37,15 +38,52 @@ def test_vectors_agree_with_sentence_transformers(model, prefixes):
         assert cosines(encoder.encode(TEXTS, role), expected).mean() > 0.995
 
 
-def test_the_adapter_is_merged_as_pytorch_merges_it():
-    system = load_system("default")
+@pytest.mark.parametrize("name", ["default", "two-encoders"])
+def test_the_adapter_is_merged_as_pytorch_merges_it(name):
+    system = load_system(name)
     spec, adapter = system.recipe.dense["multilingual"].encoder, system.adapter("multilingual")
     ours = system.encoder("multilingual").encode(TEXTS, "query")
-    assert len(adapter) <= 10_000_000
-    assert (
-        cosines(ours, TransformerEncoder(spec, adapter, "cpu").encode(TEXTS, "query")).mean() > 0.99
+    tuned, base = (
+        TransformerEncoder(spec, a, "cpu").encode(TEXTS, "query") for a in (adapter, None)
     )
-    assert cosines(ours, TransformerEncoder(spec, None, "cpu").encode(TEXTS, "query")).mean() < 0.95
+    assert len(adapter) < 30_000_000
+    assert cosines(ours, tuned).mean() > 0.99
+    assert cosines(ours, base).mean() < 0.95
+
+
+def test_an_adapter_holds_the_change_to_any_weight():
+    rng = np.random.default_rng(0)
+    changes = {"layer": rng.normal(size=(4, 8)), "bias": rng.normal(size=8), "still": np.zeros(8)}
+    changes["words"] = rng.normal(size=(1000, 8)) * (np.arange(1000) % 500 == 3)[:, None]
+    adapter = make_adapter({name: array.astype(np.float32) for name, array in changes.items()})
+    weights = {name: np.ones(array.shape, np.float32) for name, array in changes.items()}
+    merge_adapter(weights, adapter)
+    assert len(adapter) < 1000
+    for name, change in changes.items():
+        assert weights[name] == pytest.approx(1 + change, abs=0.02)
+
+
+@pytest.mark.parametrize("shipped", ["bfloat16", "cls", "dense", "prompt", "cls prompt"])
+def test_what_multilingual_models_ship_runs_in_int8(tmp_path, shipped):
+    import torch
+    from sentence_transformers.sentence_transformer.modules import Dense, Pooling
+
+    torch.manual_seed(0)
+    model = SentenceTransformer(str(hub.model_folder(EncoderSpec(model=SMALL))), device="cpu")
+    mode = "cls" if "cls" in shipped else "mean"
+    model[1] = Pooling(384, pooling_mode=mode, include_prompt="prompt" not in shipped)
+    model.prompts = {"query": "Find the fact-check that covers this post: ", "document": ""}
+    if shipped == "dense":
+        model.insert(2, Dense(384, 96))
+        model.insert(3, Dense(96, 64, bias=False, activation_function=torch.nn.Identity()))
+    (model.bfloat16() if shipped == "bfloat16" else model).save(str(tmp_path))
+    reference = SentenceTransformer(str(tmp_path), device="cpu").float()
+    spec = pin(EncoderSpec(model=str(tmp_path)))
+    assert isinstance(load_encoder(spec), Int8Encoder)
+    for role in ("query", "document"):
+        expected = reference.encode(TEXTS, prompt_name=role, normalize_embeddings=True)
+        for encoder in (load_encoder(spec), TransformerEncoder(spec, None, "cpu")):
+            assert cosines(encoder.encode(TEXTS, role), expected).mean() > 0.99
 
 
 def test_seven_bit_weights_for_processors_that_saturate(tmp_path, monkeypatch):

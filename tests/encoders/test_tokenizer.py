@@ -13,7 +13,7 @@ LIMIT = 40
 
 @pytest.fixture(scope="module", params=["english", "multilingual"])
 def both(request, tmp_path_factory):
-    source = hub.model_folder(load_system("default").recipe.dense[request.param].encoder)
+    source = hub.model_folder(load_system("two-encoders").recipe.dense[request.param].encoder)
     compile_tokenizer(source, folder := tmp_path_factory.mktemp("tokenizer"))
     whole = Tokenizer.from_file(str(source / "tokenizer.json"))
     whole.no_padding()

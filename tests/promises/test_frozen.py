@@ -63,3 +63,13 @@ def test_the_first_frozen_archive_opens_whole(tmp_path):
     assert best.fact_check.id == expected["id"]
     assert best.probability == pytest.approx(expected["probability"], abs=0.03)
     assert archive.add([FactCheck(id="moon", claim="It was removed by the user.")]).kept == 1
+
+
+def test_info_tells_of_a_newer_system_and_upgrade_moves_to_it(tmp_path, cli, archive):
+    old = Archive(shutil.copytree(freeze.FROZEN / "format-1/default/archive", tmp_path / "old"))
+    records = list(old)
+    assert "dejacheck upgrade" in cli("info", old.path).out
+    assert cli("upgrade", old.path).code == 0
+    assert "dejacheck upgrade" not in cli("info", old.path).out
+    assert (list(old), old.info().encoders) == (records, archive.info().encoders)
+    assert old.search(freeze.POSTS[0]).status == "match"

@@ -20,7 +20,7 @@ SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 def test_every_built_in_recipe_survives_being_stored(name):
     system = load_system(name)
     assert type(system).from_json(system.to_json(), system.parts) == system
-    assert bool(system.fitted) == (name in {"default", "english"})
+    assert bool(system.fitted) == (name in {"default", "english", "two-encoders"})
 
 
 def test_bm25_agrees_with_bm25s(tmp_path):
@@ -126,7 +126,7 @@ def test_a_recipes_own_weights_apply(write, tmp_path):
 
 
 def test_large_has_the_weights_of_the_system_that_it_extends():
-    assert load_system("large").weights == load_system("default").weights
+    assert load_system("large").weights.items() > load_system("default").weights.items()
 
 
 @pytest.mark.parametrize("parent", ["english", "old"])
@@ -155,4 +155,21 @@ def test_a_calibration_belongs_to_all_that_comes_before_it(
         ("no probabilities" in ran.err)
         == any("no probabilities" in n for n in result.notes)
         != calibrated
+    )
+
+
+@pytest.mark.parametrize(
+    ("lines", "encoders"),
+    [
+        ("retrievers.multilingual.top = 5", ["multilingual"]),
+        ("retrievers.english = false", ["multilingual"]),
+        ("scorer.weights = { both_english = 1.0 }", ["multilingual"]),
+        ("retrievers.english.top = 5", ["english", "multilingual"]),
+        ("scorer.weights = { 'english.z' = 1.0 }", ["english", "multilingual"]),
+        ("retrievers.multilingual = false", ["english"]),
+    ],
+)
+def test_a_recipe_that_needs_the_first_defaults_two_encoders_still_has_them(write, lines, encoders):
+    assert (
+        list(load_system(write("a.toml", f"extends = 'default'\n{lines}")).recipe.dense) == encoders
     )

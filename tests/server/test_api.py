@@ -17,7 +17,7 @@ from dejacheck import Archive, FactCheck
 from dejacheck.server.app import create_app
 from dejacheck.server.settings import Settings
 from tests.invented import CLAIMS
-from tests.search.test_pictures_and_translation import screenshot
+from tests.search.test_pictures import screenshot
 
 WRITE, READ = "w" * 16, "r" * 16
 

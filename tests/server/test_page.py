@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from dejacheck import Archive, FactCheck
 from tests.invented import CLAIMS
-from tests.search.test_pictures_and_translation import screenshot
+from tests.search.test_pictures import screenshot
 
 QUIET = [
     "--disable-background-networking",

@@ -60,6 +60,13 @@ def test_two_sources_in_one_import_conflict_too(desk, write):
     assert len(desk) == 0
 
 
+def test_two_files_are_two_sources_even_if_they_are_not_named(desk, write):
+    desk.add(read_fact_checks(write("a.csv", FIRST)))
+    with pytest.raises(ConflictError):
+        desk.add(read_fact_checks(write("b.csv", SECOND)))
+    assert desk.add(read_fact_checks(write("a.csv", SECOND))).updated == 2
+
+
 def test_an_edited_claim_does_not_hide_a_conflict(desk, add):
     add("a.csv", FIRST)
     desk.edit("1", claim="Raw garlic cures malaria in days")
@@ -181,10 +188,12 @@ def test_an_edit_and_feedback_outlast_a_sync_away_and_back(desk):
 def test_a_record_stays_until_all_its_sources_drop_it(desk):
     feed = invented.numbered(10)
     desk.add({"a": feed, "b": feed})
-    assert desk.add({"b": feed[1:]}, sync=True).withdrawn == 0
+    assert desk.add({"b": feed[6:]}, sync=True).withdrawn == 0
     assert best(desk, "item0")
     assert desk.add({"a": feed[1:]}, sync=True).withdrawn == 1
     assert not best(desk, "item0")
+    with pytest.raises(InputError, match="withdraw"):
+        desk.add({"a": feed[9:], "b": feed[9:]}, sync=True)
 
 
 @pytest.mark.parametrize("size", [2, 20])

@@ -96,7 +96,7 @@ def test_training_resumes_where_it_stopped(tmp_path):
     batches = [pairs[n : n + 4] for n in range(0, 16, 4)]
     spec, schedule = (
         pin(EncoderSpec(model=SMALL)),
-        Schedule(rank=4, learning_rate=1e-3, checkpoint_seconds=0),
+        Schedule(learning_rate=1e-4, word_rate=1e-3, checkpoint_seconds=0),
     )
 
     def stop(stage, done, total):
@@ -117,10 +117,15 @@ def test_a_posts_other_true_match_is_no_negative():
     batch = [Pair("post", "one"), Pair("post", "two")]
     true = torch.from_numpy(true_matches(batch, {("post", "one"), ("post", "two")}))
     vectors = torch.ones(2, 4) / 2
-    assert ranking_loss(vectors, vectors, true, both_ways=True) == 0
-    assert ranking_loss(vectors, vectors, torch.eye(2).bool(), both_ways=True) == pytest.approx(
-        np.log(2)
-    )
+    assert ranking_loss(vectors, vectors, true, Schedule(both_ways=True)) == 0
+    assert ranking_loss(
+        vectors, vectors, torch.eye(2).bool(), Schedule(both_ways=True)
+    ) == pytest.approx(np.log(2))
+
+
+def test_pairs_of_one_claim_are_no_negatives():
+    batch = [Pair("a", "b", claim="1"), Pair("c", "d", claim="1"), Pair("e", "f"), Pair("g", "h")]
+    assert true_matches(batch, set()).sum(axis=1).tolist() == [2, 2, 0, 0]
 
 
 def test_mined_batches_put_near_misses_together():

@@ -242,7 +242,8 @@ def info(archive: opt.ArchivePath, as_json: opt.AsJson = False) -> None:
     console.say(f"Fact-checks: {found.fact_checks:,}")
     console.say(f"Languages: {languages or 'none'}")
     console.say(f"Publishers: {sum(map(bool, found.publishers)):,}")
-    console.say(f"System: {found.system}")
+    newer = f" (a newer, better version is there: `dejacheck upgrade {archive}` moves to it)"
+    console.say(f"System: {found.system}{newer * found.has_newer_system}")
     console.say(
         f"Encoders: {', '.join(found.encoders) or 'none'} ({int(100 * found.embedded)}% embedded)"
     )

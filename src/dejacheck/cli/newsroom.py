@@ -112,9 +112,8 @@ def cluster(
         output.check_name(out, clustering.OUTPUTS)
     found = read_posts(posts, files.parse_options(column, encoding), on_problem=problems)
     with console.progress_bars() as progress:
-        level = threshold or clustering.THRESHOLD
         groups = clustering.cluster(
-            opened, found, threshold=level, on_problem=problems, progress=progress
+            opened, found, threshold=threshold, on_problem=problems, progress=progress
         )
     if out:
         clustering.write_clusters(out, groups, problems)

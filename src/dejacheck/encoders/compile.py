@@ -4,16 +4,19 @@ import json
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from dejacheck.cache import cache_folder
 from dejacheck.drafts import whole_folder
 from dejacheck.encoders import hub
+from dejacheck.encoders.adapters import merge_adapter
 from dejacheck.encoders.base import EncoderSpec, Vectors
+from dejacheck.encoders.head import Layer, save_head
 from dejacheck.errors import SetupError
 
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 def compiled_folder(spec: EncoderSpec, adapter: bytes | None) -> Path:
@@ -57,11 +60,20 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
             positions + weights["embeddings.token_type_embeddings.weight"][0],
         )
         compile_tokenizer(source, draft)
+        save_head([_layer(spec, *each) for each in hub.dense_layers(source)], draft)
         usage = json.dumps(asdict(hub.read_usage(spec, source)))
         (draft / "usage.json").write_text(usage, encoding="utf-8")
 
 
+def _layer(spec: EncoderSpec, path: Path, settings: dict[str, Any]) -> Layer:
+    stored = read_weights(spec, path)
+    weight = stored["linear.weight"]
+    bias = stored.get("linear.bias", np.zeros(len(weight), np.float32))
+    return weight, bias, hub.activation_of(settings)
+
+
 def read_weights(spec: EncoderSpec, path: Path) -> dict[str, Vectors]:
+    import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
@@ -80,17 +92,3 @@ def read_weights(spec: EncoderSpec, path: Path) -> dict[str, Vectors]:
         .replace(".beta", ".bias"): array.astype(np.float32, copy=False)
         for name, array in stored.items()
     }
-
-
-def adapter_updates(adapter: bytes) -> dict[str, Vectors]:
-    """The change to each weight: `NAME.up @ NAME.down`, from the adapter's safetensors."""
-    from safetensors.numpy import load
-
-    parts = {name: array.astype(np.float32) for name, array in load(adapter).items()}
-    layers = [name.removesuffix(".up") for name in parts if name.endswith(".up")]
-    return {f"{layer}.weight": parts[f"{layer}.up"] @ parts[f"{layer}.down"] for layer in layers}
-
-
-def merge_adapter(weights: dict[str, Vectors], adapter: bytes) -> None:
-    for name, update in adapter_updates(adapter).items():
-        weights[name] = weights[name] + update

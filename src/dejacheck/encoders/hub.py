@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.encoders.base import EncoderSpec
+from dejacheck.encoders.head import ACTIVATIONS
 from dejacheck.errors import SetupError
 
-_SETTINGS = ["*.json", "*.txt", "*.model"]
+_SETTINGS = ["*.json", "*.txt", "*.model", "*.spm"]
 _VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
@@ -27,11 +28,11 @@ def model_folder(spec: EncoderSpec, *, weights: bool = True) -> Path:
     folder = _download(spec, _SETTINGS, "config.json")
     if not weights:
         return folder
-    if any(folder.glob("*.safetensors")) or not (folder / "pytorch_model.bin").is_file():
+    if any(folder.glob("*.safetensors")) or not any(folder.glob("*model.bin")):
         folder = _download(spec, [*_SETTINGS, "*.safetensors"], "*.safetensors")
     if any(folder.glob("*.safetensors")):
         return folder
-    return _download(spec, [*_SETTINGS, "*pytorch_model.bin"], "pytorch_model.bin")
+    return _download(spec, [*_SETTINGS, "*model.bin"], "*model.bin")
 
 
 def _download(spec: EncoderSpec, patterns: list[str], proof: str) -> Path:
@@ -85,6 +86,7 @@ class Usage:
     query_prefix: str
     document_prefix: str
     lower_case: bool
+    pools_prefix: bool = True
 
 
 def read_json(path: Path) -> Any:
@@ -94,6 +96,7 @@ def read_json(path: Path) -> Any:
 def read_usage(spec: EncoderSpec, folder: Path) -> Usage:
     config = read_json(folder / "config.json")
     sentence = read_json(folder / "sentence_bert_config.json")
+    pooling = read_json(folder / "1_Pooling" / "config.json")
     prompts = read_json(folder / "config_sentence_transformers.json").get("prompts") or {}
     # E5 was trained with these prefixes, but its repositories do not declare them.
     is_e5 = re.search(r"(?:^|[-_])e5(?:$|[-_])", Path(spec.model).name.lower())
@@ -104,11 +107,12 @@ def read_usage(spec: EncoderSpec, folder: Path) -> Usage:
         config.get("max_position_embeddings", 512) - first_position(config),
     )
     return Usage(
-        pooling=spec.pooling or _pooling(read_json(folder / "1_Pooling" / "config.json")),
+        pooling=spec.pooling or _pooling(pooling),
         max_tokens=int(min(limit, spec.max_tokens or limit)),
         query_prefix=query if spec.query_prefix is None else spec.query_prefix,
         document_prefix=document if spec.document_prefix is None else spec.document_prefix,
         lower_case=bool(sentence.get("do_lower_case")),
+        pools_prefix=bool(spec.pooling) or pooling.get("include_prompt", True),
     )
 
 
@@ -127,19 +131,36 @@ def first_position(config: dict[str, Any]) -> int:
     )
 
 
+def dense_layers(folder: Path) -> list[tuple[Path, dict[str, Any]]]:
+    """The weights' file and the settings of each Dense layer after the pooling."""
+    modules = read_json(folder / "modules.json")
+    places = [folder / module["path"] for module in modules if module["type"].endswith(".Dense")]
+    return [(place / "model.safetensors", read_json(place / "config.json")) for place in places]
+
+
+def activation_of(settings: dict[str, Any]) -> str:
+    return str(settings.get("activation_function", "Tanh")).rpartition(".")[2]
+
+
 def fits_int8(spec: EncoderSpec, folder: Path) -> bool:
-    """Whether the model is a plain BERT-family network with nothing after its pooling."""
+    """Whether the model is a plain BERT-family network, with at most Dense layers on top."""
     config = read_json(folder / "config.json")
-    modules = {module["type"].rpartition(".")[2] for module in read_json(folder / "modules.json")}
+    modules = " ".join(m["type"].rpartition(".")[2] for m in read_json(folder / "modules.json"))
     return (
         config.get("model_type") in {"bert", "roberta", "xlm-roberta"}
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
-        and modules <= {"Transformer", "Pooling", "Normalize"}
+        and bool(re.fullmatch("(Transformer)?( Pooling)?( Dense)*( Normalize)?", modules))
+        and all(
+            activation_of(settings) in ACTIVATIONS and not settings.get("use_residual")
+            for _, settings in dense_layers(folder)
+        )
         and read_usage(spec, folder).pooling in _POOLING_FLAGS.values()
         and (folder / "tokenizer.json").is_file()
     )
 
 
 def has_safetensors(spec: EncoderSpec) -> bool:
-    return (model_folder(spec) / "model.safetensors").is_file()
+    folder = model_folder(spec)
+    paths = [folder / "model.safetensors", *(path for path, _ in dense_layers(folder))]
+    return all(path.is_file() for path in paths)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from dejacheck.encoders.base import Role, Vectors, unit
+from dejacheck.encoders.head import load_head
 from dejacheck.encoders.hub import Usage, read_json
 from dejacheck.encoders.runtime import single_threaded
 from dejacheck.encoders.tokenizer import load_tokenizer
@@ -25,23 +26,28 @@ class Int8Encoder:
         self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
         self._positions = np.load(compiled / "positions.npy")
         self._token_ids = load_tokenizer(compiled, self._usage.max_tokens)
+        self._head = load_head(compiled)
+        self._width = len(self._head(self._positions[0]))
         self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="encoder")
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
         usage = self._usage
         prefix = usage.query_prefix if role == "query" else usage.document_prefix
-        inputs = [(prefix + text).strip() for text in texts]
-        run = self._workers.map if len(inputs) > 1 else map
-        rows = list(run(self._encode_one, inputs))
-        return unit(np.array(rows, dtype=np.float32).reshape(len(rows), self._words.shape[1]))
+        # As in sentence-transformers, a prefix that is not pooled takes the first token with it.
+        skipped = len(self._ids(prefix)) - 1 if prefix and not usage.pools_prefix else 0
+        run = self._workers.map if len(texts) > 1 else map
+        rows = list(run(lambda text: self._encode_one(prefix + text, skipped), texts))
+        return unit(np.array(rows, dtype=np.float32).reshape(len(rows), self._width))
 
-    def _encode_one(self, text: str) -> Vectors:
-        text = text[: self._usage.max_tokens * _CHARACTERS_PER_TOKEN]
-        ids = self._token_ids(text.lower() if self._usage.lower_case else text)
+    def _ids(self, text: str) -> list[int]:
+        text = text.strip()[: self._usage.max_tokens * _CHARACTERS_PER_TOKEN]
+        return self._token_ids(text.lower() if self._usage.lower_case else text)
+
+    def _encode_one(self, text: str, skipped: int) -> Vectors:
+        ids = self._ids(text)
         states: Vectors
         (states,) = self._session.run(None, {"x": self._words[ids] + self._positions[: len(ids)]})
-        if self._usage.pooling == "cls":
-            return np.asarray(states[0])
-        return np.asarray(
-            states.max(axis=0) if self._usage.pooling == "max" else states.mean(axis=0)
-        )
+        states, pooling = states[min(skipped, len(ids) - 1) :], self._usage.pooling
+        if pooling == "cls":
+            return self._head(states[0])
+        return self._head(states.max(axis=0) if pooling == "max" else states.mean(axis=0))

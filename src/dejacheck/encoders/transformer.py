@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from dejacheck.encoders import hub
+from dejacheck.encoders.adapters import merge_adapter
 from dejacheck.encoders.base import EncoderSpec, Role, Vectors, unit
-from dejacheck.encoders.compile import adapter_updates
 from dejacheck.errors import SetupError, missing_extra
 
 if TYPE_CHECKING:
@@ -36,15 +36,18 @@ def load_model(
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     folder = hub.model_folder(spec)
     usage = hub.read_usage(spec, folder)
-    model = SentenceTransformer(str(folder), device=device, model_kwargs={"dtype": torch.float32})
+    model = SentenceTransformer(str(folder), device="cpu", model_kwargs={"dtype": torch.float32})
     if spec.pooling:
         _set_pooling(model, spec.pooling)
     model.max_seq_length = usage.max_tokens
     if adapter:
-        parameters = dict(network_of(model).named_parameters())
-        for name, update in adapter_updates(adapter).items():
-            parameters[name].data += torch.from_numpy(update).to(device)
-    return model, usage
+        merge_adapter(weights_of(model), adapter)
+    return model.to(device), usage
+
+
+def weights_of(model: SentenceTransformer) -> dict[str, Vectors]:
+    """On a CPU these are the network's own arrays, and not copies."""
+    return {name: w.detach().cpu().numpy() for name, w in network_of(model).named_parameters()}
 
 
 def network_of(model: SentenceTransformer) -> Any:
@@ -79,8 +82,8 @@ class TransformerEncoder:
         prefix = self._usage.query_prefix if role == "query" else self._usage.document_prefix
         with self._turn:
             vectors = self._model.encode(
-                [prefix + text for text in texts],
-                prompt="",
+                list(texts),
+                prompt=prefix,
                 batch_size=self._batch,
                 show_progress_bar=False,
                 convert_to_tensor=True,

@@ -11,7 +11,7 @@ from dejacheck.formats import claimreview, dates, files, json_items, multiclaim,
 from dejacheck.formats.columns import Columns, fact_check_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.ids import stable_id
-from dejacheck.records import TEXT_FIELDS, FactCheck, Problem, read_from
+from dejacheck.records import TEXT_FIELDS, FactCheck, Origin, Problem, with_origin
 from dejacheck.text.links import host_of
 
 _PAGES = {".html", ".htm", ".xhtml"}
@@ -39,6 +39,7 @@ def read_with_mapping(
     path: Path, options: ReadOptions, on_problem: OnProblem, on_mapping: OnMapping
 ) -> Iterator[FactCheck]:
     columns = fact_check_columns(options.columns)
+    source = str(path.resolve())
     first_problem: list[Problem] = []
 
     def report(problem: Problem) -> None:
@@ -50,7 +51,8 @@ def read_with_mapping(
         rows = _fields(_rows(file, columns, options, report), columns, on_mapping)
         for place, row, order in _with_date_order(rows, options.date_order):
             try:
-                yield place, _record(place, row, order, options.id_prefix, report)
+                record = _record(place, row, order, options.id_prefix, report)
+                yield place, with_origin(record, Origin(source, _columns_of(row)))
             except InputError as error:
                 report(Problem(place, str(error)))
 
@@ -194,9 +196,6 @@ def _record(
     texts = {name: _text(row[name]) for name in TEXT_FIELDS if name in row}
     extra = {name: value for name, value in row["extra"].items() if value is not _BLANK}
     written = _text(row.get("date"))
-    columns = {*row, *(f"extra.{name}" for name in row["extra"])} - {"extra", "id"}
-    columns |= {"extra.date_text"} if "date" in row else set()
-    columns |= {"id"} if texts.get("id") else set()
     date = dates.parse_date(written, order) if written else None
     if written and date is None:
         on_problem(
@@ -211,4 +210,11 @@ def _record(
     texts["id"] = prefix + (texts.get("id") or stable_id(texts.get("url", ""), text))
     links = row.get("appearances") or []
     appearances = tuple(map(_text, links) if isinstance(links, list) else _text(links).split())
-    return read_from(FactCheck(**texts, date=date, appearances=appearances, extra=extra), columns)
+    return FactCheck(**texts, date=date, appearances=appearances, extra=extra)
+
+
+def _columns_of(row: dict[str, Any]) -> frozenset[str]:
+    """A blank id counts as none, and a date's own spelling goes with the date."""
+    others = [*row["extra"], *["date_text"] * ("date" in row)]
+    fields = row.keys() - {"extra", "" if _text(row.get("id")) else "id"}
+    return frozenset([*fields, *(f"extra.{name}" for name in others)])

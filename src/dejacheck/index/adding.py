@@ -1,12 +1,12 @@
 """Storing an import with its index, while other writers wait for seconds at most."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from dejacheck.errors import DejacheckError
 from dejacheck.index import writing as indexing
 from dejacheck.index.indexed_store import BRIEF, IndexedStore
-from dejacheck.records import Changes, FactCheck, Problem, Progress, no_progress
+from dejacheck.records import Changes, FactCheck, Problem, Progress, no_progress, origin_of
 from dejacheck.store import fact_checks, imports, segments, staging
 from dejacheck.store.database import set_setting
 from dejacheck.store.imports import Plan
@@ -16,22 +16,33 @@ from dejacheck.text.credentials import without_credentials
 
 def add(
     store: IndexedStore,
-    sources: Mapping[str, Iterable[FactCheck]],
+    records: Iterable[FactCheck] | Mapping[str, Iterable[FactCheck]],
     *,
     overwrite: bool,
     sync: bool,
     on_problem: Callable[[Problem], None],
     progress: Progress,
 ) -> Changes:
-    names = {given: without_credentials(given) for given in sources}
-    records = ((names[given], record) for given, found in sources.items() for record in found)
+    names: dict[str, str] = {}
+
+    def named() -> Iterator[tuple[str, FactCheck]]:
+        """Records that are not given by source have the file that they were read from, if any."""
+        if isinstance(records, Mapping):
+            pairs = ((source, record) for source, found in records.items() for record in found)
+        else:
+            pairs = ((origin_of(record).source, record) for record in records)
+        for source, record in pairs:
+            if source not in names:
+                names[source] = without_credentials(source)
+            yield names[source], record
+
     with store.database.connect() as connection:
 
         def make_plan() -> Plan:
             distinct = set(names.values())
             return Plan(connection, distinct, overwrite=overwrite, sync=sync, progress=progress)
 
-        size = staging.stage(connection, records, overwrite)
+        size = staging.stage(connection, named(), overwrite)
         if size > BRIEF or (sync and fact_checks.count(connection) > 100 * BRIEF):
             plan = _add_many(store, connection, make_plan, progress)
         else:

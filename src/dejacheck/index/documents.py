@@ -1,6 +1,7 @@
 """A stored fact-check as the texts that a system indexes and compares."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from dejacheck.records import FactCheck
@@ -10,6 +11,7 @@ from dejacheck.text.facts import Wording
 from dejacheck.text.language import LATIN, language_of, main_script
 from dejacheck.text.links import canonical_link, slug_words
 from dejacheck.text.ptex import clean_for_ptex
+from dejacheck.text.spelling import usual_spelling
 
 _OVERVIEW = ("claim", "title", "summary")
 
@@ -32,8 +34,10 @@ class Document:
         key = tuple(fields)
         if key not in self._texts:
             parts = [self._field(name) for name in key]
-            if not any(parts) and "claim" in key:
-                parts = [next(filter(None, map(self._field, (*_OVERVIEW, "body"))), "")[:2000]]
+            if "claim" in key and not any(self._field(name) for name in key if name != "english"):
+                parts.insert(
+                    0, next(filter(None, map(self._field, (*_OVERVIEW, "body"))), "")[:2000]
+                )
             self._texts[key] = join_distinct(*parts)
         return self._texts[key]
 
@@ -46,6 +50,8 @@ class Document:
         record, style = self.record, self._preparation.style
         if name == "slug":  # It adds words only where it is in another language than the title.
             return slug_words(record.url) if self.script != LATIN else ""
+        if name == "english":
+            return join_distinct(clean(record.claim_english), clean(record.title_english))
         english = getattr(record, f"{name}_english", "") if self._translated else ""
         text: str = english or getattr(record, name)
         if style == "default":
@@ -56,15 +62,26 @@ class Document:
         if retriever.latin_only and self.script != LATIN:
             return ""
         text = self.text(retriever.fields)
+        text = usual_spelling(text, self.language) if self._preparation.spelling else text
         return for_encoder(text) if self._preparation.lower_case else text
 
     @cached_property
     def claim(self) -> Wording:
-        return Wording(self.text(["claim"]), self.language)
+        return Wording(self.text(["claim"]), self.language, self._preparation.spelling)
 
     @cached_property
     def overview(self) -> Wording:
-        return Wording(self.text(_OVERVIEW), self.language)
+        return Wording(self.text(_OVERVIEW), self.language, self._preparation.spelling)
+
+    @cached_property
+    def in_english(self) -> "Document":
+        """The record as its English claim and title word it, or else the words of its link."""
+        record = self.record
+        claim, title = record.claim_english.strip(), record.title_english.strip()
+        if self.language == "en" or not (claim or (title := title or self._field("slug"))):
+            return self
+        english = replace(record, claim=claim, title=title, summary="")
+        return Document(english, self._preparation, "en")
 
     def warm_up(self) -> None:
         """Work out now what the features of a pair will ask for."""

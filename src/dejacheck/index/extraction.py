@@ -4,10 +4,12 @@ from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from dejacheck.index.documents import Document
 from dejacheck.index.terms import terms_of
 from dejacheck.store import fact_checks
-from dejacheck.store.postings import Counted, count_terms
+from dejacheck.store.postings import Counted, Positions, Terms, count_terms
 from dejacheck.store.vectors import text_key
 from dejacheck.systems.recipe import Lexical, Recipe
 from dejacheck.text.links import host_of
@@ -40,15 +42,27 @@ def lexical_indexes(recipe: Recipe) -> dict[str, Lexical]:
     return {part.index: part for part in parts}
 
 
+def _terms(recipe: Recipe, index: Lexical, documents: list[Document]) -> tuple[Terms, Positions]:
+    """With the field `english`, it and the slug are stemmed as English, whatever the record is."""
+    apart = [name for name in index.fields if name in {"english", "slug"}] * (
+        "english" in index.fields
+    )
+    own = [name for name in index.fields if name not in apart]
+    texts = ["\n".join(d.links) if index is LINKS else d.text(own) for d in documents]
+    found = [terms_of(index.terms, texts, [d.language for d in documents], recipe)]
+    if apart and any(english := [d.text(apart) for d in documents]):
+        found.append(terms_of(index.terms, english, ["en"] * len(english), recipe))
+    terms, owners = zip(*found, strict=True)
+    return np.concatenate(terms), np.concatenate(owners)
+
+
 def extract(recipe: Recipe, chunk: Chunk) -> Extracted:
     records = [fact_checks.load(data) for _, data in chunk]
     documents = [Document(record, recipe.prepare) for record in records]
-    languages = [document.language for document in documents]
-    terms = {}
-    for name, index in lexical_indexes(recipe).items():
-        texts = ["\n".join(d.links) if index is LINKS else d.text(index.fields) for d in documents]
-        found = terms_of(index.terms, texts, languages, recipe.entities)
-        terms[name] = count_terms(*found, len(documents))
+    terms = {
+        name: count_terms(*_terms(recipe, index, documents), len(documents))
+        for name, index in lexical_indexes(recipe).items()
+    }
     numbers = {
         "row": [row for row, _ in chunk],
         "date": [record.date.toordinal() if record.date else 0 for record in records],

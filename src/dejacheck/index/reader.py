@@ -171,6 +171,11 @@ class Index:
                 cache[position] = Document(record, self.system.recipe.prepare, language)
         return [cache[position] for position in positions]
 
+    def read_in(self, language: str, document: Document) -> Document:
+        """The form of a fact-check that a passage in this language is compared with."""
+        is_english = language == "en" and self.system.recipe.reads_english
+        return document.in_english if is_english else document
+
     def frequencies(self, stems: Sequence[str]) -> list[int]:
         """How many fact-checks have each stem, by the system's first index of stems."""
         cache = self._rarity

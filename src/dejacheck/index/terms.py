@@ -10,6 +10,7 @@ import numpy as np
 from dejacheck.store.postings import Positions, Terms
 from dejacheck.systems.recipe import Entities, Recipe, TermKind
 from dejacheck.text.sounds import sound
+from dejacheck.text.spelling import one_spelling
 from dejacheck.text.tokens import fold, stems, words
 
 _GRAM = 4
@@ -23,7 +24,7 @@ def hashed(terms: Iterable[str]) -> Terms:
 def check_tools(recipe: Recipe) -> None:
     """Try each outside tool that a recipe needs, so that a missing one is named at the start."""
     for kind in {part.terms for part in recipe.lexical.values()}:
-        terms_of(kind, ["A first test."], ["en"], recipe.entities)
+        terms_of(kind, ["A first test."], ["en"], recipe)
     if "keyword_overlap" in (*recipe.scorer.weights, *recipe.scorer.features):
         from dejacheck.enrich.entities import keywords
 
@@ -31,9 +32,11 @@ def check_tools(recipe: Recipe) -> None:
 
 
 def terms_of(
-    kind: TermKind, texts: Sequence[str], languages: Sequence[str], entities: Entities
+    kind: TermKind, texts: Sequence[str], languages: Sequence[str], recipe: Recipe
 ) -> tuple[Terms, Positions]:
     """Every occurrence of a term in the texts, and the index of the text that it is in."""
+    if recipe.prepare.spelling and kind in {"stems", "characters"}:
+        texts = list(map(one_spelling, texts))
     if kind in {"characters", "sounds"}:
         spell = _spelled if kind == "characters" else _sounded
         return _grams([f" {''.join(map(spell, text.split()))}" for text in texts])
@@ -44,7 +47,7 @@ def terms_of(
             for text, language in zip(texts, languages, strict=True)
         ]
     else:
-        lists = [hashed(found).tolist() for found in _plain_terms(kind, texts, entities)]
+        lists = [hashed(found).tolist() for found in _plain_terms(kind, texts, recipe.entities)]
     owners = np.repeat(np.arange(len(lists)), [len(found) for found in lists])
     return np.fromiter(chain.from_iterable(lists), np.uint32, len(owners)), owners
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dejacheck.index.documents import Document
+from dejacheck.index.reader import Index
 from dejacheck.records import Match, Result, Status
 from dejacheck.search import explain
 from dejacheck.search.dense import vectors_at
@@ -15,6 +16,7 @@ from dejacheck.search.scope import Scope
 from dejacheck.search.score import Ranking
 
 _FEWEST_WORDS = 3
+_CLOSER_FOR_COPIES = 0.05
 
 
 def answer(ranking: Ranking, thresholds: Mapping[str, float]) -> Result:
@@ -43,7 +45,7 @@ def answer(ranking: Ranking, thresholds: Mapping[str, float]) -> Result:
         return Result(post=query.post, status="no_text" if calibrated else None, notes=notes)
     status = _status(matches, thresholds) if calibrated else None
     is_guess = status == "match" and not known.certain
-    if is_guess and (doubt := _doubt(ranking.passages[0], documents[0])):
+    if is_guess and (doubt := _doubt(index, ranking.passages[0], documents[0])):
         return Result(post=query.post, matches=matches, status="possible", notes=(doubt,))
     return Result(post=query.post, matches=matches, status=status)
 
@@ -69,21 +71,21 @@ def _status(matches: tuple[Match, ...], thresholds: Mapping[str, float]) -> Stat
     return "possible" if probability >= thresholds["possible"] else "none"
 
 
-def _doubt(passage: Passage, document: Document) -> str | None:
+def _doubt(index: Index, passage: Passage, document: Document) -> str | None:
     """A reason to say `possible` whatever the probability."""
     wording = passage.wording
     if len(wording.stem_set) < _FEWEST_WORDS or len(wording.content) < _FEWEST_WORDS - 1:
         return "The post has too few words to be sure."
-    if swaps(passage, document):
+    if swaps(passage, index.read_in(passage.language, document)):
         return "A name or number differs from the one that was checked."
     return None
 
 
 def _groups(scope: Scope, positions: list[int], documents: list[Document]) -> list[int]:
-    """Only the adapted encoder joins translations, since the scale of its cosines is known."""
-    system = scope.index.system
-    names = [name for name, part in system.recipe.dense.items() if part.encoder.adapter]
-    vectors = {}
-    if names and len({document.language for document in documents}) > 1:
-        vectors = vectors_at(scope.index, scope.connection, names[0], np.array(positions, np.intp))
-    return explain.groups(documents, [vectors.get(position) for position in positions])
+    """Only a tuned encoder joins translations."""
+    recipe, vectors, cosine = scope.index.system.recipe, {}, 1.0
+    if recipe.tuned and len({document.language for document in documents}) > 1:
+        at = np.array(positions, np.intp)
+        vectors = vectors_at(scope.index, scope.connection, recipe.tuned, at)
+        cosine = recipe.dense[recipe.tuned].same_claim + _CLOSER_FOR_COPIES
+    return explain.groups(documents, [vectors.get(position) for position in positions], cosine)

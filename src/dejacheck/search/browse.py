@@ -7,6 +7,7 @@ from dejacheck.index.terms import hashed
 from dejacheck.search.lexical import holders
 from dejacheck.store.postings import Positions
 from dejacheck.text.clean import clean
+from dejacheck.text.spelling import one_spelling
 from dejacheck.text.tokens import stem, words
 
 _WORD_LIMIT, _LANGUAGES = 12, 12
@@ -19,12 +20,13 @@ def containing(index: Index, text: str) -> Mask:
         for p in index.system.recipe.lexical.values()
         if p.terms == "stems" and "claim" in p.fields
     }
-    found = list(dict.fromkeys(words(clean(text))))[:_WORD_LIMIT]
+    text = one_spelling(clean(text)) if index.system.recipe.prepare.spelling else clean(text)
+    found = list(dict.fromkeys(words(text)))[:_WORD_LIMIT]
     mask = np.full(len(index.rows), bool(found and index.size))
     for word in found if mask.any() else ():
         forms = hashed(
             {stem(word, language) for language in list(index.languages)[:_LANGUAGES]}
-            | {stem(word, "")}
+            | {stem(word, ""), stem(word, "en")}
         )
         has = np.zeros(len(index.rows), bool)
         for name in names:

@@ -13,7 +13,7 @@ from dejacheck.search.prepare import Passage
 from dejacheck.text.lexicon import common_rating
 
 _WORDS_SHOWN = 8
-_COPY_OVERLAP, _COPY_COSINE = 0.7, 0.9
+_COPY_OVERLAP = 0.7
 
 
 def evidence(
@@ -21,6 +21,7 @@ def evidence(
 ) -> Evidence:
     if passage is None:
         return Evidence(links=tuple(links))
+    document = index.read_in(passage.language, document)
     post, theirs = passage.wording, document.overview
     numbers = [word for key, word in post.numbers.items() if key in theirs.numbers]
     shared = [
@@ -84,15 +85,20 @@ def _warnings(passage: Passage, document: Document) -> list[str]:
     return found
 
 
-def groups(documents: Sequence[Document], vectors: Sequence[Vectors | None]) -> list[int]:
-    """A number for each document, from 1, shared by those that check the same claim."""
+def groups(
+    documents: Sequence[Document], vectors: Sequence[Vectors | None], cosine: float
+) -> list[int]:
+    """A number for each document, from 1, shared by those that check the same claim.
+
+    Between languages, that takes vectors with at least this cosine.
+    """
     leaders: list[int] = []
     numbers = []
     for index, document in enumerate(documents):
         like = (
             n
             for n, at in enumerate(leaders, 1)
-            if _copies(documents[at], document, vectors[at], vectors[index])
+            if _copies(documents[at], document, vectors[at], vectors[index], cosine)
         )
         numbers.append(next(like, len(leaders) + 1))
         if numbers[-1] > len(leaders):
@@ -100,12 +106,14 @@ def groups(documents: Sequence[Document], vectors: Sequence[Vectors | None]) -> 
     return numbers
 
 
-def _copies(first: Document, second: Document, one: Vectors | None, other: Vectors | None) -> bool:
+def _copies(
+    first: Document, second: Document, one: Vectors | None, other: Vectors | None, cosine: float
+) -> bool:
     a, b = first.claim, second.claim
     if a.numbers.keys() != b.numbers.keys() or a.negated != b.negated:
         return False
     if first.language != second.language and one is not None and other is not None:
-        return bool(np.dot(one, other) >= _COPY_COSINE) or a.stem_set == b.stem_set
+        return bool(np.dot(one, other) >= cosine) or a.stem_set == b.stem_set
     if a.names.keys() - b.stem_set and b.names.keys() - a.stem_set:
         return False
     ours, theirs = a.content.keys() or a.stem_set, b.content.keys() or b.stem_set

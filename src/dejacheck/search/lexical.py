@@ -70,8 +70,9 @@ def _query_terms(index: Index, retriever: Lexical, passage: Passage) -> tuple[Te
     languages = [passage.language]
     if retriever.terms == "stems":
         languages = list(dict.fromkeys([passage.language, *list(index.languages)[:1]]))
-    entities = index.system.recipe.entities
-    terms, owners = terms_of(retriever.terms, [passage.text] * len(languages), languages, entities)
+    terms, owners = terms_of(
+        retriever.terms, [passage.text] * len(languages), languages, index.system.recipe
+    )
     distinct, first = np.unique(terms, return_index=True)
     return distinct, np.flatnonzero(owners[first] == 0)
 
@@ -125,6 +126,5 @@ def _overlap(
     if retriever.kind == "jaccard":
         return simba.jaccard(shared, own + index.column(f"{retriever.index}/distinct"))
     counted = token_index(retriever) if retriever.kind == "token_ratio" else retriever
-    entities = index.system.recipe.entities
-    terms, _ = terms_of(counted.terms, [passage.text], [passage.language], entities)
+    terms, _ = terms_of(counted.terms, [passage.text], [passage.language], index.system.recipe)
     return simba.ratio(shared, len(terms) + index.column(f"{counted.index}/lengths"))

@@ -13,8 +13,10 @@ from dejacheck.simba import features as simba
 from dejacheck.store.postings import Floats
 from dejacheck.text.facts import Wording, substitutions
 from dejacheck.text.language import same_language
+from dejacheck.text.sounds import sound
 
 Feature = Callable[[Pairs], ArrayLike]
+_VALUE_WEIGHTS = {"number": 1.0, "country": 0.6, "month": 0.5, "currency": 0.3}
 
 
 def _each(value: Callable[[Passage, Document], float]) -> Feature:
@@ -85,6 +87,48 @@ def _sounds_shared(passage: Passage, document: Document) -> float:
     return math.log1p(sum(min(len(key), 6) - 1.75 for key in shared))
 
 
+def _rare_sounds(found: Pairs) -> list[float]:
+    """Between scripts: the claim's words that the passage has by sound, or with an ending added.
+
+    A rare word counts for more, and a short sound for less, since it may be shared by chance.
+    """
+    post = found.passage.wording
+    heard = {
+        key[:end]
+        for key in post.sounds
+        for end in (len(key), len(key) - 1, len(key) - 2)
+        if end == len(key) or end > 3
+    }
+
+    def weight(document: Document) -> float:
+        if document.script == found.passage.script:
+            return 0.0
+        keys = ((sound(word), stem) for stem, word in document.claim.content.items())
+        shared = (
+            found.rarity[stem] ** 2 * (min(len(key), 5) - 1.5) for key, stem in keys if key in heard
+        )
+        return math.log1p(math.fsum(shared))
+
+    return list(map(weight, found.documents))
+
+
+def _values_shared(passage: Passage, document: Document) -> float:
+    """Between languages, where words cannot be compared: amounts, countries, months and money."""
+    if not passage.wording.values or same_language(passage.language, document.language):
+        return 0.0
+    shared = passage.wording.values & document.overview.values
+    return math.log1p(math.fsum(_VALUE_WEIGHTS[kind] for kind, _ in shared))
+
+
+def _values_differ(passage: Passage, document: Document) -> float:
+    """Between languages: the kinds of value that both have, with none in common."""
+    if not passage.wording.values or same_language(passage.language, document.language):
+        return 0.0
+    ours, theirs = passage.wording.values, document.overview.values
+    kinds = [{kind for kind, _ in values} for values in (ours, theirs, ours & theirs)]
+    return math.fsum(_VALUE_WEIGHTS[kind] for kind in kinds[0] & kinds[1] - kinds[2])
+
+
 def swaps(passage: Passage, document: Document) -> list[tuple[str, str]]:
     post = passage.wording
     if not post.shared_bigrams(document.claim):
@@ -131,7 +175,7 @@ def _keyword_overlap_any(passage: Passage, document: Document) -> float:
 
 
 PAIR_FEATURES: dict[str, Feature] = {
-    "same_script": lambda found: found.scope.index.in_script(found.passage.script)[found.positions],
+    "same_script": _each(lambda passage, document: passage.script == document.script),
     "same_language": _each(lambda passage, other: same_language(passage.language, other.language)),
     "both_english": _each(lambda passage, other: passage.language == other.language == "en"),
     "claim_covered": _claim_covered,
@@ -142,6 +186,9 @@ PAIR_FEATURES: dict[str, Feature] = {
     "names_missing": _each(_names_missing),
     "names_foreign": _each(_names_foreign),
     "sounds_shared": _each(_sounds_shared),
+    "rare_sounds": _rare_sounds,
+    "values_shared": _each(_values_shared),
+    "values_differ": _each(_values_differ),
     "swapped": _each(lambda passage, document: bool(swaps(passage, document))),
     "negation_differs": _each(negation_differs),
     "dated_near": _dated_near,

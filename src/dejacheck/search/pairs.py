@@ -17,7 +17,9 @@ class Pairs:
 
     @cached_property
     def documents(self) -> list[Document]:
-        return self.scope.index.documents(self.scope.connection, self.positions.tolist())
+        index = self.scope.index
+        found = index.documents(self.scope.connection, self.positions.tolist())
+        return [index.read_in(self.passage.language, document) for document in found]
 
     @cached_property
     def rarity(self) -> dict[str, float]:

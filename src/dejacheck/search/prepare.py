@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dejacheck.index.reader import Index
@@ -17,6 +17,7 @@ from dejacheck.text.lexicon import is_chatter, stop_words, without_chatter
 from dejacheck.text.links import canonical_link, find_links
 from dejacheck.text.passages import drop_repeats, passages, sentences
 from dejacheck.text.ptex import clean_for_ptex
+from dejacheck.text.spelling import usual_spelling
 from dejacheck.text.tags import Rarity, split_run_together
 from dejacheck.text.tokens import fold, stem
 
@@ -28,7 +29,7 @@ class Passage:
     text: str
     language: str
     script: str
-    lower_case: bool
+    preparation: Preparation
     is_part: bool = False
     siblings: int = 1
     date: dt.date | None = None
@@ -36,16 +37,17 @@ class Passage:
     def for_encoder(self, retriever: Dense) -> str:
         if retriever.latin_only and self.script != LATIN:
             return ""
-        return for_encoder(self.text) if self.lower_case else self.text
+        text = usual_spelling(self.text, self.language) if self.preparation.spelling else self.text
+        return for_encoder(text) if self.preparation.lower_case else text
 
     @cached_property
     def wording(self) -> Wording:
         """Without a tweet's signature, whose name and date are no part of its claim."""
-        return Wording(split_signature(self.text)[0], self.language)
+        return Wording(split_signature(self.text)[0], self.language, self.preparation.spelling)
 
     @cached_property
     def sentences(self) -> list[Wording]:
-        return [Wording(text, self.language) for text in sentences(self.wording.text) or [""]]
+        return [replace(self.wording, text=text) for text in sentences(self.wording.text) or [""]]
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,5 @@ def _passages(parts: list[str], date: dt.date | None, preparation: Preparation) 
         # A short sentence is too little to detect a language by, unless its script says so.
         inherits = not index or (script == whole_script and len(text) < 40)
         language = whole_language if inherits else language_of(text)
-        lower_case = preparation.lower_case
-        found.append(Passage(text, language, script, lower_case, index > 0, len(parts), date))
+        found.append(Passage(text, language, script, preparation, index > 0, len(parts), date))
     return found

@@ -32,10 +32,19 @@ CREATE TEMP TABLE planned (
     data TEXT, edits TEXT, imported TEXT);
 CREATE INDEX temp.planned_by_id ON planned (id);
 CREATE TEMP TABLE giving (id TEXT, source INTEGER, PRIMARY KEY (id, source)) WITHOUT ROWID;
-CREATE TEMP TABLE leaving (id TEXT, source INTEGER)
+CREATE TEMP TABLE leaving (id TEXT, source INTEGER, PRIMARY KEY (id, source)) WITHOUT ROWID
 """
 _GIVING = """INSERT OR IGNORE INTO giving
     SELECT id, source FROM offered JOIN decided USING (number) WHERE is_given"""
+_LEAVING = """INSERT INTO leaving SELECT id, source FROM given
+    WHERE source IN (SELECT source FROM offered)
+    AND NOT EXISTS (SELECT 1 FROM giving WHERE id = given.id AND source = given.source)"""
+# A source's records that no source will have any longer, or whose ids go to other claims.
+_LOST = """SELECT count(*) FROM given AS own WHERE source = ? AND (
+    id IN (SELECT id FROM decided WHERE reason = 'overwritten')
+    OR NOT EXISTS (SELECT 1 FROM giving WHERE id = own.id) AND NOT EXISTS (
+        SELECT 1 FROM given WHERE id = own.id AND NOT EXISTS (
+            SELECT 1 FROM leaving WHERE id = given.id AND source = given.source)))"""
 
 
 class Plan:
@@ -61,8 +70,10 @@ class Plan:
             if number % _BATCH == 0:
                 progress("comparing", number, total)
         connection.execute(f"{_GIVING} ORDER BY id")
-        for name in sources if sync else ():
-            self._plan_sync(name)
+        if sync:
+            connection.execute(_LEAVING)
+            for name in () if overwrite else sources:
+                self._guard(name)
         # An overwritten record loses its sources, so it needs even those that it has now.
         connection.execute(
             "DELETE FROM giving WHERE EXISTS "
@@ -101,23 +112,12 @@ class Plan:
             insert = "INSERT INTO planned VALUES (NULL, ?, ?, ?, ?, ?, ?)"
             connection.execute(insert, decision.new[1:-1])
 
-    def _plan_sync(self, name: str) -> None:
+    def _guard(self, name: str) -> None:
         source = source_number(name)
-        if not (size := self._one("SELECT count(*) FROM offered WHERE source = ?", source)):
-            return
-        self._connection.execute(
-            "INSERT INTO leaving SELECT id, source FROM given WHERE source = ? AND NOT EXISTS "
-            "(SELECT 1 FROM giving WHERE id = given.id AND source = given.source)",
-            (source,),
-        )
-        before = self._one("SELECT count(*) FROM given WHERE source = ?", source)
-        lost = self._one("SELECT count(*) FROM leaving WHERE source = ?", source) + self._one(
-            "SELECT count(*) FROM decided JOIN given USING (id) "
-            "WHERE reason = 'overwritten' AND source = ?",
-            source,
-        )
+        size = self._one("SELECT count(*) FROM offered WHERE source = ?", source)
+        before, lost = count_given(self._connection, name), self._one(_LOST, source)
         allowed = max(SYNC_LIMIT * before, min(_SYNC_ALLOWANCE, max(1, before - lost)))
-        if lost > allowed and not self._overwrite:
+        if lost > allowed:
             change = f"has shrunk from {before:,} to {size:,} fact-checks and " * (size < before)
             raise InputError(
                 f"{name} {change}would withdraw {lost:,} of the {before:,} that it gave before, "

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from dejacheck.records import FactCheck, columns_of
+from dejacheck.records import FactCheck, origin_of
 from dejacheck.store import identity, merging
 from dejacheck.store.fact_checks import dump, load, source_number
 from dejacheck.store.merging import Incoming
@@ -32,7 +32,7 @@ def stage(connection: Connection, records: Iterable[tuple[str, FactCheck]], over
     insert = f"INSERT OR IGNORE INTO incoming (publisher, {_FIELDS}) VALUES (?, ?, ?, ?, ?)"
     with reading(connection):
         for name, record in records:
-            columns, source, data = columns_of(record), number_of(name), dump(record)
+            columns, source, data = origin_of(record).columns, number_of(name), dump(record)
             publisher = identity.publisher_of(record) if has_made_id(columns) else ""
             done = connection.execute(insert, (publisher, record.id, source, data, _json(columns)))
             number = done.lastrowid

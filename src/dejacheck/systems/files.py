@@ -1,6 +1,7 @@
 """Reading recipe files, with what they extend and the fitted parts that they name."""
 
 import json
+import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,10 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
+def built_in_version(name: str) -> int:
+    return int(tomllib.loads(read_text(BUILT_IN / f"{name}.toml")).get("version", 1))
+
+
 def read_recipe(name: str, base: Path, parts: dict[str, bytes], depth: int) -> dict[str, Any]:
     path = BUILT_IN / f"{name}.toml" if name in built_in_names() else base / name
     path = path / RECIPE_FILE if path.is_dir() else path
@@ -36,18 +41,35 @@ def read_recipe(name: str, base: Path, parts: dict[str, bytes], depth: int) -> d
     _gather_files(data, path, parts)
     if not (name := str(data.pop("extends", ""))):
         return data
+    with suppress(AttributeError, TypeError):
+        name = "two-encoders" if name == "default" and _needs_first_default(data) else name
     parent = read_recipe(name, path.parent, parts, depth + 1)
     with suppress(AttributeError, KeyError, TypeError):  # Validation names a malformed table.
         _settle_fit(parent, data, parts)
     return _merged(parent, data)
 
 
+def _needs_first_default(child: dict[str, Any]) -> bool:
+    """Whether a recipe builds on what only version 1 of `default` has: its two encoders."""
+    retrievers, scorer = child.get("retrievers", {}), child.get("scorer", {})
+    columns = [c for key in ("weights", "features", "calibrate") for c in scorer.get(key, ())]
+    own = retrievers.get("english", {})
+    uses_english = own or any(re.search(r"\benglish\b", column) for column in columns)
+    if retrievers.get("multilingual") is False:
+        return True
+    encoder = retrievers.get("multilingual", {}).get("encoder", {})
+    changes_base = "model" not in encoder and (encoder.get("revision") or encoder.get("adapter"))
+    return bool((uses_english and "kind" not in (own or ())) or changes_base)
+
+
 def _settle_fit(parent: dict[str, Any], child: dict[str, Any], parts: dict[str, bytes]) -> None:
     """Decide what becomes of the parent's fitted scorer in a recipe that extends it."""
     own, name = child.get("scorer", {}), parent["scorer"].get("fitted")
     fit = read_fit(parts, name)
-    if own.get("weights") == "inherited":
-        own["weights"] = fit.get("weights") or parent["scorer"]["weights"]
+    if own.pop("inherit", False):
+        own["weights"] = (fit.get("weights") or parent["scorer"]["weights"]) | own.get(
+            "weights", {}
+        )
     if "weights" in own:
         own.setdefault("fitted", "")
     elif "calibration" in fit and "calibrated_for" not in fit:  # An older fit does not say.

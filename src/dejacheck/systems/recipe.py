@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dejacheck.encoders.base import EncoderSpec
 
-TextField = Literal["claim", "title", "summary", "body", "slug", "claimant"]
+TextField = Literal["claim", "title", "summary", "body", "slug", "claimant", "english"]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 TermKind = Literal[
     "stems", "characters", "sounds", "links", "tokens", "words", "synsets", "entities", "letters"
@@ -30,6 +30,7 @@ class Preparation(_Part):
     text: Literal["original", "english"] = "original"
     context: bool = False
     passages: bool = False
+    spelling: bool = False
     lower_case: bool = True
     chatter: bool = True
     translation: bool = True
@@ -60,12 +61,16 @@ class Lexical(_Part):
 
 
 class Dense(_Part):
-    """A retriever by cosine. With `latin_only`, other scripts are neither embedded nor scored."""
+    """A retriever by cosine. With `latin_only`, other scripts are neither embedded nor scored.
+
+    For a tuned encoder, `same_claim` is the cosine from which two texts are taken to say the same.
+    """
 
     kind: Literal["dense"]
     encoder: EncoderSpec
     fields: tuple[TextField, ...] = Field(default=("claim", "title", "summary"), min_length=1)
     latin_only: bool = False
+    same_claim: float = Field(default=0.85, gt=0, le=1)
     top: int = Field(default=20, ge=0)
 
 
@@ -93,6 +98,7 @@ class Training(_Part):
 class Recipe(_Part):
     name: str
     description: str = ""
+    version: int = 1
     prepare: Preparation = Preparation()
     entities: Entities = Entities()
     candidates: Literal["retrieved", "all"] = "retrieved"
@@ -119,10 +125,11 @@ class Recipe(_Part):
     @property
     def before_scoring(self) -> dict[str, Any]:
         """All but the encoders that decides what the scorer sees. A calibration belongs to it."""
-        others = {"name", "description", "scorer", "training"}
+        others = {"name", "description", "version", "scorer", "training"}
         data = self.model_dump(mode="json", exclude=others, exclude_defaults=True)
         for part in data["retrievers"].values():
             part.pop("encoder", None)
+            part.pop("same_claim", None)
         return data
 
     @property
@@ -135,6 +142,16 @@ class Recipe(_Part):
     @property
     def dense(self) -> dict[str, Dense]:
         return {name: part for name, part in self.retrievers.items() if isinstance(part, Dense)}
+
+    @property
+    def reads_english(self) -> bool:
+        """Whether an English post is compared with the English wording that a record has."""
+        return any("english" in part.fields for part in self.retrievers.values())
+
+    @property
+    def tuned(self) -> str | None:
+        """The dense retriever with an adapter. Only its cosines have a known scale."""
+        return next((name for name, part in self.dense.items() if part.encoder.adapter), None)
 
     @property
     def lexical(self) -> dict[str, Lexical]:

@@ -15,7 +15,13 @@ from dejacheck.encoders.base import Encoder, EncoderSpec
 from dejacheck.encoders.load import check_available, load_encoder, pin
 from dejacheck.errors import InputError, SetupError
 from dejacheck.systems.columns import check_columns, factors
-from dejacheck.systems.files import RECIPE_FILE, read_fit, read_recipe
+from dejacheck.systems.files import (
+    RECIPE_FILE,
+    built_in_names,
+    built_in_version,
+    read_fit,
+    read_recipe,
+)
 from dejacheck.systems.recipe import Recipe
 from dejacheck.text.credentials import without_credentials
 
@@ -68,6 +74,11 @@ class System:
                 "its present settings: `dejacheck train` fits one."
             )
         return notes
+
+    @property
+    def has_newer_version(self) -> bool:
+        name = self.recipe.name
+        return name in built_in_names() and built_in_version(name) > self.recipe.version
 
     @property
     def fitted_for(self) -> dict[str, Any]:

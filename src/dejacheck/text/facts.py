@@ -11,7 +11,9 @@ from rapidfuzz import fuzz
 
 from dejacheck.text.lexicon import negations, stop_words
 from dejacheck.text.sounds import sound
+from dejacheck.text.spelling import one_spelling
 from dejacheck.text.tokens import fold, stem, words
+from dejacheck.text.values import Value, values_in
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 # The last line of an embedded tweet: "— Name (@handle) March 5, 2020".
@@ -36,18 +38,26 @@ def split_signature(text: str) -> tuple[str, dt.date | None]:
 
 @dataclass(frozen=True)
 class Wording:
-    """A cleaned text, analysed as far as it is asked about. Most sets hold stems."""
+    """A cleaned text, analysed as far as it is asked about. Most sets hold stems.
+
+    With `spelling`, words are compared in `one_spelling`, and still shown as they were written.
+    """
 
     text: str
     language: str
+    spelling: bool = False
 
     @cached_property
     def words(self) -> list[str]:
         return words(self.text)
 
     @cached_property
+    def _spelled(self) -> list[str]:
+        return list(map(one_spelling, self.words)) if self.spelling else self.words
+
+    @cached_property
     def stems(self) -> list[str]:
-        return [stem(word, self.language) for word in self.words]
+        return [stem(word, self.language) for word in self._spelled]
 
     @cached_property
     def stem_set(self) -> frozenset[str]:
@@ -56,10 +66,10 @@ class Wording:
     @cached_property
     def content(self) -> dict[str, str]:
         """Each stem that is not a stop word's, with its first spelling."""
-        stops = stop_words(self.language)
+        stops = stop_words(self.language, self.spelling)
         found: dict[str, str] = {}
         for word, folded, its_stem in zip(
-            self.words, map(fold, self.words), self.stems, strict=True
+            self.words, map(fold, self._spelled), self.stems, strict=True
         ):
             if folded not in stops:
                 found.setdefault(its_stem, word)
@@ -98,8 +108,12 @@ class Wording:
         return {key: word for key, word in spelled if len(key) >= 2 and key.isalpha()}
 
     @cached_property
+    def values(self) -> frozenset[Value]:
+        return values_in(self.text, self.words, self.language)
+
+    @cached_property
     def negated(self) -> bool:
-        return not negations(self.language).isdisjoint(map(fold, self.words))
+        return not negations(self.language, self.spelling).isdisjoint(map(fold, self._spelled))
 
 
 def substitutions(post: Wording, claim: Wording, known: frozenset[str]) -> list[tuple[str, str]]:

@@ -13,6 +13,8 @@ import numpy as np
 
 from dejacheck.cache import cache_folder
 from dejacheck.drafts import whole_folder
+from dejacheck.text.lexicon import hindi_in_latin
+from dejacheck.text.spelling import usual_spelling
 
 LATIN = "LATIN"
 _SAMPLE = 300
@@ -48,6 +50,7 @@ _ALSO_LATIN = {"sr", "ku", "kk"}
 _PRIORS = {"en": 8.0, "pt": 3.0, "es": 3.0, "fr": 3.0, "de": 2.0, "id": 2.0, "hi": 2.0, "ar": 3.0}
 _ALIASES = {"fil": "tl", "nb": "no", "nn": "no"}
 _NOT_A_LANGUAGE = {"und", "zxx", "mul", "mis"}
+_PERSIAN_OR_URDU = re.compile("[پچژگ۰-۹]")
 _NEAR_TWINS = {"ms": "id", "bs": "hr", "sr": "hr"}
 
 
@@ -101,9 +104,26 @@ def language_of(text: str, label: str = "") -> str:
         return "ja" if re.search("[\u3040-\u30ff]", text) else "zh"
     if len(options) < 2:
         return "".join(options)
+    if script == LATIN and _is_hindi_in_latin(text[:_SAMPLE]):
+        return "hi"
+    if script == "ARABIC" and _PERSIAN_OR_URDU.search(text):
+        text = usual_spelling(text, "fa")  # It may have been typed on an Arabic keyboard.
+    elif "İ" in text:
+        text = usual_spelling(text, "tr")
     columns, priors = _columns(script)
     probabilities = dict(_detector().rank(text[:_SAMPLE].lower()))
     return options[int(np.argmax([probabilities[c] for c in columns] * priors))]
+
+
+def _is_hindi_in_latin(text: str) -> bool:
+    """The detector knows Hindi only in its own script. Spoken Urdu is the same language."""
+    found = re.findall(r"[^\W\d]+", text.lower())
+    signs = [word for word in found if word in hindi_in_latin()]
+    # Other languages have the words of two letters too, and Romance ones have these together.
+    weight = sum(
+        1 if len(word) > 2 else 0.25 if word in {"se", "ne"} else 0.5 for word in set(signs)
+    )
+    return weight > 1.5 and len(signs) >= 0.15 * len(found)
 
 
 def _is_foreign_to(code: str, script: str) -> bool:

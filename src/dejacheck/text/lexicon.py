@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from dejacheck.text.passages import sentences
+from dejacheck.text.spelling import one_spelling
 from dejacheck.text.tokens import fold, words
 
 COMMON_RATINGS = ("false", "misleading", "true", "other")
@@ -21,17 +22,28 @@ def _folded(text: str) -> frozenset[str]:
     return frozenset(map(fold, text.split()))
 
 
+def _spelled(found: frozenset[str], spelling: bool) -> frozenset[str]:
+    return frozenset(map(one_spelling, found)) if spelling else found
+
+
 @cache
-def stop_words(language: str) -> frozenset[str]:
+def stop_words(language: str, spelling: bool = False) -> frozenset[str]:
     import stopwordsiso
 
     # The English list also has numbers, which are evidence here.
-    return frozenset(fold(w) for w in stopwordsiso.stopwords(language) if not w.isdigit())
+    found = frozenset(fold(w) for w in stopwordsiso.stopwords(language) if not w.isdigit())
+    return _spelled(found | hindi_in_latin() if language == "hi" else found, spelling)
 
 
 @cache
-def negations(language: str) -> frozenset[str]:
-    return _folded(_lexicon()["negations"]) - _folded(_lexicon()["not_negations"].get(language, ""))
+def hindi_in_latin() -> frozenset[str]:
+    return _folded(_lexicon()["hindi_in_latin"])
+
+
+@cache
+def negations(language: str, spelling: bool = False) -> frozenset[str]:
+    others = _folded(_lexicon()["not_negations"].get(language, ""))
+    return _spelled(_folded(_lexicon()["negations"]) - others, spelling)
 
 
 @cache

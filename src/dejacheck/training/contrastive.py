@@ -11,40 +11,41 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors import safe_open
-from safetensors.numpy import save
 from safetensors.torch import save_file
 
-from dejacheck.encoders.base import EncoderSpec
-from dejacheck.encoders.transformer import load_model, network_of
+from dejacheck.encoders.base import EncoderSpec, Vectors
+from dejacheck.encoders.transformer import load_model, network_of, weights_of
 from dejacheck.formats.files import whole_file
 from dejacheck.records import Progress, no_progress
 from dejacheck.training.pairs import Pair, true_matches
 
-_SCALE = 20.0
-_CPU_CHUNK = 8
+_CPU_CHUNK = 16
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """`rank` above 0 trains a low-rank adapter; 0 trains all weights but the word embeddings."""
+    """The word embeddings learn at `word_rate`. `scale` multiplies the cosines in the loss."""
 
     learning_rate: float = 2e-5
     warmup: float = 0.1
-    rank: int = 0
+    word_rate: float = 0.0
+    scale: float = 20.0
     both_ways: bool = False
     seed: int = 0
     checkpoint_seconds: float = 120.0
 
 
 def ranking_loss(
-    queries: torch.Tensor, documents: torch.Tensor, true: torch.Tensor, both_ways: bool
+    queries: torch.Tensor, documents: torch.Tensor, true: torch.Tensor, schedule: Schedule
 ) -> torch.Tensor:
     """Cross-entropy over in-batch negatives, from which a post's other true matches are masked."""
     diagonal = torch.eye(len(true), dtype=torch.bool, device=true.device)
-    logits = (_SCALE * queries @ documents.T).masked_fill(true & ~diagonal, -1e4)
+    logits = (schedule.scale * queries @ documents.T).masked_fill(true & ~diagonal, -1e4)
     target = torch.arange(len(true), device=true.device)
     loss = torch.nn.functional.cross_entropy(logits, target)
-    return (loss + torch.nn.functional.cross_entropy(logits.T, target)) / 2 if both_ways else loss
+    if schedule.both_ways:
+        return (loss + torch.nn.functional.cross_entropy(logits.T, target)) / 2
+    return loss
 
 
 class Trainer:
@@ -60,15 +61,16 @@ class Trainer:
         torch.manual_seed(schedule.seed)
         self._model, self._usage = load_model(spec, adapter, str(self._device))
         network = network_of(self._model)
-        network.get_input_embeddings().requires_grad_(False)
-        if schedule.rank:
-            from peft import LoraConfig, inject_adapter_in_model
-
-            targets = r"encoder\.layer\..*\.(query|key|value|dense)"
-            config = LoraConfig(r=schedule.rank, lora_alpha=schedule.rank, target_modules=targets)
-            inject_adapter_in_model(config, network)
+        # A batch touches few of the word embeddings, so they get sparse gradients.
+        words = network.get_input_embeddings().requires_grad_(bool(schedule.word_rate))
+        words.sparse = True
         self._weights = {n: p for n, p in self._model.named_parameters() if p.requires_grad}
-        self._optimiser = torch.optim.AdamW(self._weights.values(), fused=True)
+        self._layers = [weight for weight in self._weights.values() if weight is not words.weight]
+        self._optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(self._layers, schedule.learning_rate, fused=True)
+        ]
+        if schedule.word_rate:
+            self._optimisers.append(torch.optim.SparseAdam([words.weight], schedule.word_rate))
         on_gpu = self._device.type == "cuda"
         bfloat16 = torch.cuda.is_bf16_supported() if on_gpu else _cpu_has_bfloat16()
         self._precision = torch.bfloat16 if bfloat16 else torch.float16 if on_gpu else None
@@ -90,7 +92,8 @@ class Trainer:
             torch.manual_seed(self._schedule.seed + step)
             warm = max(1.0, self._schedule.warmup * len(batches))
             rate = min((step + 1) / warm, (len(batches) - step) / max(1.0, len(batches) - warm))
-            self._optimiser.param_groups[0]["lr"] = self._schedule.learning_rate * min(rate, 1.0)
+            for optimiser in self._optimisers:
+                optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * min(rate, 1.0)
             losses.append(self._step(batches[step], known))
             if time.monotonic() - saved >= self._schedule.checkpoint_seconds:
                 self._save(checkpoint, job, losses)
@@ -100,34 +103,40 @@ class Trainer:
 
     def _step(self, batch: Sequence[Pair], known: set[tuple[str, str]]) -> float:
         with torch.autocast(self._device.type, self._precision, enabled=bool(self._precision)):
-            queries = self._embed([self._usage.query_prefix + pair.query for pair in batch])
-            documents = self._embed([self._usage.document_prefix + pair.document for pair in batch])
+            queries = self._embed([pair.query for pair in batch], self._usage.query_prefix)
+            documents = self._embed([pair.document for pair in batch], self._usage.document_prefix)
         true = torch.from_numpy(true_matches(batch, known)).to(self._device)
-        loss = ranking_loss(queries, documents, true, self._schedule.both_ways)
+        loss = ranking_loss(queries, documents, true, self._schedule)
         self._scaler.scale(loss).backward()  # type: ignore[no-untyped-call]
-        self._scaler.unscale_(self._optimiser)
-        torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
-        self._scaler.step(self._optimiser)
+        self._scaler.unscale_(self._optimisers[0])
+        torch.nn.utils.clip_grad_norm_(self._layers, 1.0)
+        for optimiser in self._optimisers:
+            self._scaler.step(optimiser)
+            optimiser.zero_grad()
         self._scaler.update()
-        self._optimiser.zero_grad()
         return loss.item()
 
-    def _embed(self, texts: list[str]) -> torch.Tensor:
+    def _embed(self, texts: list[str], prefix: str) -> torch.Tensor:
         """On a CPU, texts of like length go together, since padding costs as much as text."""
         order = np.argsort([len(text) for text in texts], kind="stable")
         size = _CPU_CHUNK if self._device.type == "cpu" else len(texts)
         parts = []
         for start in range(0, len(texts), size):
-            inputs = self._model.preprocess([texts[i] for i in order[start : start + size]])
+            inputs = self._model.preprocess([texts[i] for i in order[start : start + size]], prefix)
             moved = {k: v.to(self._device) if torch.is_tensor(v) else v for k, v in inputs.items()}
             parts.append(self._model(moved)["sentence_embedding"].float())
         return torch.nn.functional.normalize(torch.cat(parts)[np.argsort(order)], dim=-1)
 
+    def _state_of(self, weight: torch.Tensor) -> dict[str, Any]:
+        is_layer = any(weight is layer for layer in self._layers)
+        state: dict[str, Any] = self._optimisers[0 if is_layer else 1].state[weight]
+        return state
+
     def _save(self, checkpoint: Path, job: str, losses: list[float]) -> None:
         tensors: dict[str, torch.Tensor] = {}
         for name, weight in self._weights.items():
-            state = {"weight": weight.data, **self._optimiser.state.get(weight, {})}
-            tensors |= {f"{name}/{key}": value.contiguous() for key, value in state.items()}
+            state = {"weight": weight.data, **self._state_of(weight)}
+            tensors |= {f"{name}/{k}": torch.as_tensor(v).contiguous() for k, v in state.items()}
         with whole_file(checkpoint) as draft:
             save_file(tensors, draft, {"job": job, "losses": json.dumps(losses)})
 
@@ -143,21 +152,11 @@ class Trainer:
                 if key == "weight":
                     self._weights[name].data.copy_(stored.get_tensor(entry))
                 else:
-                    self._optimiser.state[self._weights[name]][key] = stored.get_tensor(
-                        entry
-                    ).clone()
+                    self._state_of(self._weights[name])[key] = stored.get_tensor(entry).clone()
             return list(json.loads(stored.metadata()["losses"]))
 
-    def adapter(self) -> bytes:
-        """The low-rank update, in the form that `encoders.compile.adapter_updates` reads."""
-        parts = {}
-        for name, weight in network_of(self._model).named_parameters():
-            for mark, role in ((".lora_A.", "down"), (".lora_B.", "up")):
-                if mark in name:
-                    parts[f"{name.partition(mark)[0]}.{role}"] = (
-                        weight.detach().half().cpu().numpy()
-                    )
-        return save(parts)
+    def weights(self) -> dict[str, Vectors]:
+        return weights_of(self._model)
 
     def save_model(self, folder: Path) -> None:
         """A sentence-transformers folder that declares the prefixes it was trained with."""

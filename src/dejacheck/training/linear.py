@@ -12,6 +12,7 @@ from dejacheck.training.examples import Example
 # Evidence of these kinds can only count against a pair, whatever a data set's quirks suggest.
 _NEVER_POSITIVE = {
     "numbers_differ",
+    "values_differ",
     "names_missing",
     "names_foreign",
     "swapped",

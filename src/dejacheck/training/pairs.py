@@ -17,11 +17,15 @@ _LIKELY_COPY = 0.88
 
 @dataclass(frozen=True)
 class Pair:
-    """Two texts that belong together. A batch holds one `source`, such as one language."""
+    """Two texts that belong together. A batch holds one `source`, such as one language.
+
+    Pairs with the same `claim` are never each other's negatives.
+    """
 
     query: str
     document: str
     source: str = ""
+    claim: str = ""
 
 
 def random_batches(pairs: Sequence[Pair], size: int, rng: random.Random) -> list[list[Pair]]:
@@ -64,4 +68,6 @@ def _cut(pairs: list[Pair], size: int) -> list[list[Pair]]:
 
 def true_matches(batch: Sequence[Pair], known: set[tuple[str, str]]) -> NDArray[np.bool_]:
     """Which of the batch's queries (rows) belong with which of its documents (columns)."""
-    return np.array([[(a.query, b.document) in known for b in batch] for a in batch])
+    return np.array(
+        [[(a.query, b.document) in known or "" != a.claim == b.claim for b in batch] for a in batch]
+    )

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from dejacheck.archive import Archive
-from dejacheck.encoders.base import Vectors
+from dejacheck.archive import Archive, store_of
+from dejacheck.encoders.base import Encoder, Vectors
 from dejacheck.enrich.posts import with_all_text
 from dejacheck.errors import InputError
 from dejacheck.formats import output
@@ -22,8 +22,6 @@ from dejacheck.text.language import language_of, same_language
 from dejacheck.text.lexicon import is_chatter
 from dejacheck.text.passages import drop_repeats
 
-THRESHOLD = 0.85
-"""The cosine from which two posts make one claim, chosen by `python -m benchmarks.cluster`."""
 OUTPUTS = (".jsonl", ".csv", ".xlsx")
 _ACROSS_LANGUAGES = 0.05
 _SINGLE_LOOKUPS = 5_000
@@ -57,11 +55,14 @@ def cluster(
     archive: Archive,
     posts: Sequence[Post],
     *,
-    threshold: float = THRESHOLD,
+    threshold: float | None = None,
     on_problem: OnProblem = refuse,
     progress: Progress = no_progress,
 ) -> list[Cluster]:
-    """The groups, largest first. Greetings and posts with no words are in none."""
+    """The groups, largest first. Greetings and posts with no words are in none.
+
+    `threshold` is the cosine from which two posts make one claim: by default, the encoder's own.
+    """
     if not archive.info().calibrated:
         raise InputError("clustering needs probabilities: use a calibrated system, such as default")
     copies: dict[str, list[Post]] = {}
@@ -81,7 +82,12 @@ def cluster(
     if not texts:
         return []
     sizes = np.array([len(copies[text]) for text in texts])
-    members = _gather(texts, languages, _vectors(texts, progress), sizes, threshold, progress)
+    system = store_of(archive).current_system()
+    system = system if system.recipe.tuned else load_system("default")
+    name = system.recipe.tuned or ""
+    vectors = _vectors(system.encoder(name), texts, progress)
+    level = threshold or system.recipe.dense[name].same_claim
+    members = _gather(texts, languages, vectors, sizes, level, progress)
     groups = sorted(
         ([post for i in group for post in copies[texts[i]]] for group in members),
         key=len,
@@ -90,9 +96,8 @@ def cluster(
     return _looked_up(archive, groups, progress)
 
 
-def _vectors(texts: list[str], progress: Progress) -> Vectors:
-    """Always by the tuned multilingual encoder, which the threshold belongs to."""
-    encoder, parts = load_system("default").encoder("multilingual"), []
+def _vectors(encoder: Encoder, texts: list[str], progress: Progress) -> Vectors:
+    parts = []
     for start in range(0, len(texts), _BLOCK):
         parts.append(
             encoder.encode([for_encoder(t) for t in texts[start : start + _BLOCK]], "query")

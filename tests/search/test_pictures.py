@@ -6,7 +6,6 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from dejacheck import InputError, Post, SetupError
-from dejacheck.enrich.translation import to_english
 from tests.invented import CLAIMS
 
 
@@ -54,13 +53,3 @@ def test_refusals(bm25, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(SetupError, match="apt install tesseract-ocr"):
         bm25.search(Post(image=screenshot("text")))
-
-
-def test_translation_by_a_named_model(bm25):
-    # t5-small was trained only out of English, so this shows the plumbing and not the quality.
-    result = bm25.search(
-        "Der Senator Harlow hat die Renten gekürzt.", translator="google-t5/t5-small"
-    )
-    assert "Harlow" in result.post.english
-    assert result.matches[0].fact_check.id == "pension"
-    assert to_english(CLAIMS["pension"], "google-t5/t5-small") == ""
