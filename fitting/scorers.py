@@ -36,6 +36,9 @@ CALIBRATION = {
     "2a fragment": 0.5, "multilingual fragment": 0.5,
 }  # fmt: skip
 UNITS = 6
+# No set labels an article in another language as right for an English post, so this cannot be
+# learned. It lets an English article lead its own translation, and was chosen on tweets dev.
+BY_SLUG = -2.0
 
 
 def with_answers_removed(examples):
@@ -110,8 +113,10 @@ def main():
     scorer = system.recipe.scorer
     examples = gather(name, [*scorer.features, *scorer.calibrate, *scorer.weights], DATA_SETS[name])
     fitted = fit(examples, scorer)
-    (BUILT_IN / f"{name}.json").write_bytes(system.with_fitted(fitted).parts["scorer.json"] + b"\n")
     print(report(examples, fitted, scorer.weights))
+    if system.recipe.reads_english:
+        fitted["weights"]["by_slug"] = BY_SLUG
+    (BUILT_IN / f"{name}.json").write_bytes(system.with_fitted(fitted).parts["scorer.json"] + b"\n")
 
 
 if __name__ == "__main__":

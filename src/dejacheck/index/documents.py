@@ -21,6 +21,8 @@ class Document:
 
     def __init__(self, record: FactCheck, preparation: Preparation, language: str = "") -> None:
         self.record, self._preparation = record, preparation
+        self.is_slug = False
+        """Whether the words of its link stand in for its own."""
         self._texts: dict[tuple[str, ...], str] = {}
         self._translated = preparation.text == "english" and bool(record.claim_english)
         self.script = main_script(self.text(_OVERVIEW))
@@ -80,8 +82,10 @@ class Document:
         claim, title = record.claim_english.strip(), record.title_english.strip()
         if self.language == "en" or not (claim or (title := title or self._field("slug"))):
             return self
-        english = replace(record, claim=claim, title=title, summary="")
-        return Document(english, self._preparation, "en")
+        worded = replace(record, claim=claim, title=title, summary="")
+        english = Document(worded, self._preparation, "en")
+        english.is_slug = not (claim or record.title_english.strip())
+        return english
 
     def warm_up(self) -> None:
         """Work out now what the features of a pair will ask for."""

@@ -192,6 +192,7 @@ PAIR_FEATURES: dict[str, Feature] = {
     "swapped": _each(lambda passage, document: bool(swaps(passage, document))),
     "negation_differs": _each(negation_differs),
     "dated_near": _dated_near,
+    "by_slug": _each(lambda passage, document: document.is_slug),
     "has_claim": _each(lambda passage, document: bool(document.record.claim)),
     "claim_length": _each(lambda passage, document: math.log1p(len(document.claim.words))),
     "post_length": lambda found: math.log1p(len(found.passage.wording.words)),

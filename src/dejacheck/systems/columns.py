@@ -16,7 +16,7 @@ FEATURES = (
     "numbers_shared", "numbers_differ", "names_missing", "names_foreign", "sounds_shared",
     "swapped", "negation_differs", "dated_near", "has_claim", "claim_length", "post_length",
     "is_part", "parts", "archive_size", "LevDist", "SeqMat", "TokenCount", "keyword_overlap",
-    "keyword_overlap_any", "rare_sounds", "values_shared", "values_differ",
+    "keyword_overlap_any", "rare_sounds", "values_shared", "values_differ", "by_slug",
 )  # fmt: skip
 
 
