@@ -34,6 +34,7 @@ def english():
         "`bm25`": "bm25",
         "e5-small-v2 alone": archives.plain_encoder(),
         "`english`": "english",
+        "`two-encoders`": "two-encoders",
         "`default`": "default",
     }
     for label, system in systems.items():
