@@ -200,7 +200,7 @@ class Archive:
 
     def __iter__(self) -> Iterator[FactCheck]:
         with self._store.database.read() as connection:
-            yield from (record for _, record in fact_checks.everything(connection))
+            yield from (fact_checks.load(data) for _, data in fact_checks.after(connection, 0))
 
     def __len__(self) -> int:
         with self._store.database.read() as connection:

@@ -4,7 +4,7 @@ import json
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from dejacheck.drafts import lock_if_free
@@ -100,12 +100,13 @@ class IndexedStore:
     ) -> Iterator[Connection]:
         """A brief write that commits its records and their index together, or neither."""
         self.mend(progress)
-        with self.database.connect() as own, self._tidying(wait=False) as alone:
-            connection, postponed = on or own, None
+        opened = nullcontext(on) if on else self.database.connect()
+        with opened as connection, self._tidying(wait=False) as alone:
+            postponed = None
             with writing(connection):
-                before = self._marks(connection)
+                before = fact_checks.marks(connection)
                 yield connection
-                if self._marks(connection) != before:
+                if fact_checks.marks(connection) != before:
                     kept = segments.worth_keeping(connection) if alone else None
                     if (
                         kept is not None
@@ -118,10 +119,6 @@ class IndexedStore:
             if postponed is not None:
                 with suppress(OSError, DejacheckError):  # The change is stored, merged or not.
                     self.index_again(postponed, progress)
-
-    @staticmethod
-    def _marks(connection: Connection) -> tuple[int, int]:
-        return fact_checks.last_row(connection), fact_checks.last_ending(connection)
 
     @contextmanager
     def long_job(self) -> Iterator[None]:
@@ -137,11 +134,15 @@ class IndexedStore:
             try:
                 yield alone
             finally:
-                with suppress(DejacheckError), self.database.connect() as connection:
-                    if alone:  # Tidying can wait for the next write, so it queues behind nobody.
-                        connection.execute("PRAGMA busy_timeout = 0")
-                        with writing(connection):
-                            segments.sweep(connection, self.folder)
+                if alone:
+                    self._sweep()
+
+    def _sweep(self) -> None:
+        """Tidying can wait for the next write, so it queues behind nobody."""
+        with suppress(DejacheckError), self.database.connect() as connection:
+            connection.execute("PRAGMA busy_timeout = 0")
+            with writing(connection):
+                segments.sweep(connection, self.folder)
 
     def index_again(
         self,

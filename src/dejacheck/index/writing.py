@@ -86,8 +86,7 @@ def draft(
                 done += part.size
                 progress("indexing", done, total)
             entries.append(with_vectors(builder.write(folder, entries), folder, system))
-    marks = fact_checks.last_row(connection), fact_checks.last_ending(connection)
-    return Draft(after, entries[len(kept) :], *marks)
+    return Draft(after, entries[len(kept) :], *fact_checks.marks(connection))
 
 
 def extend(

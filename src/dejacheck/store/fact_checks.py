@@ -57,6 +57,11 @@ def last_ending(connection: Connection) -> int:
     return int(connection.execute("SELECT coalesce(max(number), 0) FROM ended").fetchone()[0])
 
 
+def marks(connection: Connection) -> tuple[int, int]:
+    """The last row and the last ending. Any change to the records moves one of them."""
+    return last_row(connection), last_ending(connection)
+
+
 def current(connection: Connection, id: str) -> Stored | None:
     found = connection.execute("SELECT * FROM fact_checks WHERE id = ?", (id,)).fetchone()
     return Stored(*found) if found else None
@@ -121,11 +126,6 @@ def count(connection: Connection, after_row: int = 0) -> int:
 def by_row(connection: Connection, rows: Sequence[int]) -> dict[int, FactCheck]:
     select = "SELECT row, data FROM fact_checks WHERE row IN (SELECT value FROM json_each(?))"
     return {row: load(data) for row, data in connection.execute(select, (json.dumps(rows),))}
-
-
-def everything(connection: Connection) -> Iterator[tuple[int, FactCheck]]:
-    select = "SELECT row, data FROM fact_checks ORDER BY row"
-    return ((row, load(data)) for row, data in connection.execute(select))
 
 
 def after(connection: Connection, row: int) -> Iterator[tuple[int, str]]:
