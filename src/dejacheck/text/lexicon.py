@@ -59,6 +59,25 @@ def is_chatter(text: str, language: str) -> bool:
     return bool(found & signs) and not found - harmless - stop_words(language) - stop_words("en")
 
 
+@cache
+def _asking() -> frozenset[str]:
+    return _folded(_lexicon()["chatter"]["asking"])
+
+
+def has_no_claim(text: str, language: str) -> bool:
+    """Whether a cleaned text is chatter, or only asks for a check, as "is this true?" does."""
+    own = set(map(fold, words(text))) - _asking() - stop_words(language) - stop_words("en")
+    signs, harmless = _chatter()
+    return not own or (bool(own & signs) and own <= harmless) or is_chatter(text, language)
+
+
+def points_back(text: str) -> bool:
+    """Whether a sentence has a word such as "he" or "that" among its first few."""
+    return not _folded(_lexicon()["reference"]["words"]).isdisjoint(
+        fold(word).partition("'")[0] for word in words(text)[:5]
+    )
+
+
 def without_chatter(text: str, language: str) -> str:
     parts = sentences(text)
     kept = [part for part in parts if not is_chatter(part, language)]

@@ -1,0 +1,33 @@
+"""Phone numbers, which a scam keeps while its words change."""
+
+import re
+from collections.abc import Mapping
+
+_RUN = re.compile(
+    r"(?<![\w.,/+=-])(?:\+|\(\+?)?\d(?:(?:\)[ .-]?|[ .-]?\(|[ .-])?\d){8,14}(?![\d]|[.,/-]\d)"
+)
+_AMOUNT = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})+")
+_DATES = re.compile(
+    r"(?:19|20)\d\d[ .-](?:19|20)\d\d|\d\d?[.-]\d\d?[.-](?:19|20)\d\d|^(?:19|20)\d\d-\d\d-"
+)
+# A country's code, or a leading 0, comes and goes.
+_DIGITS_COMPARED = 9
+
+
+def _key(run: str) -> str:
+    """Empty for an amount or a date. Three groups of three, as in Spain, may be either."""
+    digits = re.sub(r"\D", "", run)
+    is_amount = digits.endswith("00000") or (_AMOUNT.fullmatch(run) and digits.endswith("000"))
+    if run[0] not in "+(" and (is_amount or _DATES.search(run) or re.fullmatch(r"\d+\.\d+", run)):
+        return ""
+    return "tel:" + "".join(str(int(digit)) for digit in digits[-_DIGITS_COMPARED:])
+
+
+def find_phones(text: str) -> dict[str, str]:
+    """Each number as it is written, under a key that is the same however it is spaced."""
+    return {key: run for run in _RUN.findall(text) if (key := _key(run))}
+
+
+def spaced_as_in(text: str, phones: Mapping[str, str]) -> str:
+    """The text with those of its numbers that `find_phones` gave for another written as there."""
+    return _RUN.sub(lambda run: phones.get(_key(run[0]), run[0]), text) if phones else text
