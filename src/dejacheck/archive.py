@@ -34,6 +34,7 @@ from dejacheck.records import (
 from dejacheck.search import pipeline
 from dejacheck.search.filters import apply_filters
 from dejacheck.search.scope import Scope
+from dejacheck.search.verifier.judge import Judge
 from dejacheck.store import database, fact_checks, feedback, history
 from dejacheck.store.folder import copy_of, size_of
 from dejacheck.systems.system import System, load_system
@@ -225,7 +226,7 @@ class Archive:
     def set_thresholds(self, *, match: float | None = None, possible: float | None = None) -> None:
         """The probabilities from which a result is a `match`, and from which it is `possible`."""
         with self._store.database.write() as connection:
-            if not self._store.system(connection).calibration:
+            if not self._store.system(connection).is_calibrated:
                 raise InputError("this archive's system is not calibrated, so it has no thresholds")
             given = {"match": match, "possible": possible}
             new = self._store.thresholds(connection) | {
@@ -270,7 +271,7 @@ class Archive:
     def info(self) -> Info:
         with self._store.reading() as (connection, index):
             system = index.system
-            calibrated = bool(system.calibration)
+            calibrated = system.is_calibrated
             return Info(
                 fact_checks=index.size,
                 languages=index.languages,
@@ -303,4 +304,6 @@ def _loaded(system: System) -> System:
     system = system.pinned()
     for name, part in system.recipe.dense.items():
         make_ready(part.encoder, system.adapter(name))
+    if system.recipe.verifier:
+        Judge(system).make_ready()
     return system

@@ -11,6 +11,8 @@ from typing import Any, Literal, NamedTuple
 from dejacheck.errors import InputError
 
 Status = Literal["match", "possible", "none", "no_text"]
+Relation = Literal["same", "denies", "related", "unrelated"]
+"""What a post says of a fact-check's claim. A `related` one makes another claim on its subject."""
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the total, which is 0 when unknown."""
 
@@ -145,7 +147,10 @@ class Match:
     """A fact-check that may cover a post.
 
     `score` orders the matches of one post. `probability` is the chance that the same claim was
-    checked, and None for a system with no calibration. Copies of one fact-check share a `group`.
+    checked, and None for a system with no calibration. Fact-checks of one claim share a `group`.
+
+    `relation` is None for a system with no verifier. `verified` says that the verifier read both
+    texts; without it, the probability is an estimate from words and vectors alone.
     """
 
     fact_check: FactCheck
@@ -154,6 +159,8 @@ class Match:
     evidence: Evidence = Evidence()
     group: int = 0
     ratings_disagree: bool = False
+    relation: Relation | None = None
+    verified: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The fact-check's fields except its body, with the match's own, as JSON values."""
@@ -166,6 +173,8 @@ class Match:
             "evidence": {k: v if isinstance(v, str) else list(v) for k, v in evidence.items()},
             "group": self.group,
             "ratings_disagree": self.ratings_disagree,
+            "relation": self.relation,
+            "verified": self.verified,
         }
 
 

@@ -149,8 +149,7 @@ def test_a_match_says_why(archive):
         (),
     )
     assert "bridge" in evidence.words
-    chances = [match.probability for match in result.matches]
-    assert chances == sorted(chances, reverse=True)
+    assert all(match.probability < 0.1 for match in result.matches[1:])
 
 
 @pytest.mark.parametrize(
@@ -170,7 +169,7 @@ def test_a_negation_is_pointed_out(archive):
     (warning,) = (
         archive.search("Eating raw garlic does not cure malaria").matches[0].evidence.warnings
     )
-    assert "negation" in warning
+    assert "denies" in warning
 
 
 def test_filters_apply_before_the_cut(archive):

@@ -20,7 +20,7 @@ SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 def test_every_built_in_recipe_survives_being_stored(name):
     system = load_system(name)
     assert type(system).from_json(system.to_json(), system.parts) == system
-    assert bool(system.fitted) == (name in {"default", "english", "two-encoders"})
+    assert bool(system.fitted) == (name in {"default", "fast", "english", "two-encoders"})
 
 
 def test_bm25_agrees_with_bm25s(tmp_path):
@@ -173,3 +173,20 @@ def test_a_recipe_that_needs_the_first_defaults_two_encoders_still_has_them(writ
     assert (
         list(load_system(write("a.toml", f"extends = 'default'\n{lines}")).recipe.dense) == encoders
     )
+
+
+@pytest.mark.parametrize(
+    ("changes", "verifies"),
+    [
+        ("description = 'Ours'", True),
+        ("verifier.depth = 8", True),
+        ("verifier = false", False),
+        ("retrievers.body = false", False),
+        ("retrievers.body = false\n[verifier]", True),
+    ],
+)
+def test_a_recipe_that_changes_the_ranking_has_the_verifier_only_if_it_asks(
+    write, changes, verifies
+):
+    system = load_system(write("mine.toml", f"extends = 'default'\n{changes}"))
+    assert bool(system.recipe.verifier) == verifies

@@ -65,6 +65,19 @@ def test_the_old_database_is_kept_but_no_credential(old):
     assert query(old / "archive.format-1.sqlite", "PRAGMA user_version") == [(1,)]
 
 
+def test_old_feedback_holds_for_a_variant_of_its_post(old):
+    archive = Archive(old)
+    rejected = next(item for item in archive.feedback() if not item.same)
+    variant = f"Forwarded: {rejected.post.upper()} 😱"
+
+    def found():
+        return [match.fact_check.id for match in archive.search(variant, 100).matches]
+
+    assert rejected.fact_check_id not in found()
+    archive.undo_feedback(rejected.id)
+    assert rejected.fact_check_id in found()
+
+
 def test_a_kill_at_any_statement_is_survived(old, tmp_path):
     expected, formats = freeze.contents(Archive(old)), set()
     for point in range(1, 200, 3):

@@ -68,6 +68,25 @@ def test_feedback_refits_the_scorer(cli, tmp_path):
     assert archive.search("The council of Holt has banned fireworks").status == "match"
 
 
+def test_a_strict_desks_feedback_lowers_the_verifiers_probabilities(cli, tmp_path):
+    archive, out = towns(tmp_path / "a"), tmp_path / "trained"
+    ran = cli("train", archive.path, "--out", out, "--part", "calibration")
+    assert ran.code == 1 and not out.exists()
+    for record, text in invented.labelled()[:16]:
+        archive.give_feedback(record.claim, record.id, same=True)
+        archive.give_feedback(text, record.id, same=False)
+    record, text = invented.labelled()[-1]
+
+    def chance():
+        return {m.fact_check.id: m.probability for m in archive.search(text).matches}[record.id]
+
+    before = chance()
+    ran = cli("train", archive.path, "--out", out, "--part", "calibration")
+    assert "Trained the calibration" in ran.out and "Brier" in ran.out
+    archive.upgrade(out)
+    assert chance() < before
+
+
 def test_unknown_ids_are_reported_and_too_few_pairs_refused(cli, bm25, write, tmp_path):
     posts, pairs = (
         write("p.tsv", "a\tgarlic\n"),

@@ -14,6 +14,10 @@ _HEADLINES = {
     "none": "Not found. The nearest fact-checks are probably about other claims.",
     "no_text": "Nothing to search by.",
 }
+_RELATIONS: dict[str | None, str] = {
+    "denies": "the post denies it",
+    "related": "another claim on its subject",
+}
 
 
 def _printable(text: object) -> str:
@@ -125,11 +129,11 @@ def show_result(result: Result) -> None:
 
 def chance(match: Match) -> str:
     """Only a user's own word is certain."""
-    return (
-        "confirmed"
-        if match.probability == 1
-        else f"{min(match.probability or 0, 0.99):.0%} same claim"
-    )
+    if match.probability == 1:
+        return "confirmed"
+    share = min(match.probability or 0, 0.99)
+    text = f"{share:.0%} same claim" if share >= 0.01 else "under 1% same claim"
+    return f"{text} ({_RELATIONS[match.relation]})" if match.relation in _RELATIONS else text
 
 
 def show_match(match: Match) -> None:

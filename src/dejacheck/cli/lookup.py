@@ -28,7 +28,7 @@ def demo(system: opt.System = None) -> None:
     from dejacheck.archive import Archive
     from dejacheck.workflows import demo
 
-    console.note("Loading the model. The first run downloads it (about 230 MB).")
+    console.note("Loading the models. The first run downloads them (about 800 MB).")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         archive = Archive.create(folder, system=system or "default")
         archive.add(demo.fact_checks())

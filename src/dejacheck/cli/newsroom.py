@@ -90,9 +90,14 @@ def cluster(
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="How many groups to list.")] = 20,
     threshold: Annotated[
-        float | None, typer.Option(min=0.1, max=1, help="The cosine from which posts join.")
+        float | None, typer.Option(min=0.1, max=1, help="The lowest cosine of posts that join.")
     ] = None,
     as_json: opt.AsJson = False,
+    language: opt.Language = None,
+    publisher: opt.Publisher = None,
+    rating: opt.Rating = None,
+    since: opt.Since = None,
+    until: opt.Until = None,
     column: opt.Column = None,
     encoding: opt.Encoding = None,
 ) -> None:
@@ -108,12 +113,18 @@ def cluster(
     from dejacheck.workflows import cluster as clustering
 
     opened, problems = Archive(archive), console.Problems()
+    filters = opt.filters(language, publisher, rating, since, until)
     if out:
         output.check_name(out, clustering.OUTPUTS)
     found = read_posts(posts, files.parse_options(column, encoding), on_problem=problems)
     with console.progress_bars() as progress:
         groups = clustering.cluster(
-            opened, found, threshold=threshold, on_problem=problems, progress=progress
+            opened,
+            found,
+            threshold=threshold,
+            filters=filters,
+            on_problem=problems,
+            progress=progress,
         )
     if out:
         clustering.write_clusters(out, groups, problems)
@@ -126,6 +137,8 @@ def cluster(
     for group in clustering.unchecked(groups)[:top]:
         maybe = " (possibly checked)" if group.best else ""
         console.say(f"{len(group.posts):,} post(s){maybe}: {group.posts[0].text[:200]}", 2)
+    if groups and groups[-1].status == "no_text":
+        console.say(f"{len(groups[-1].posts):,} post(s) make no claim.")
 
 
 @commands.command()

@@ -76,7 +76,8 @@ def train(
     part: Annotated[
         str | None,
         typer.Option(
-            metavar="encoder|scorer|both", help="By default the scorer, if it is a fitted one."
+            metavar="encoder|scorer|both|calibration",
+            help="By default the scorer, if it is a fitted one.",
         ),
     ] = None,
     seed: opt.Seed = 0,
@@ -106,10 +107,12 @@ def train(
         labelled += labels.from_files(opened, found, qrels, problems)
     with console.progress_bars() as progress:
         outcome = job.train(opened, labelled, out, part, seed, progress)
-    console.say(
-        f"Trained the {' and the '.join(outcome.parts)} on {outcome.trained_on:,} posts. "
-        f"On {outcome.held_out:,} posts about other fact-checks:"
-    )
+    console.say(f"Trained the {' and the '.join(outcome.parts)} on {outcome.trained_on:,} posts.")
+    if outcome.brier:
+        console.say("Error of the probabilities (Brier score), on verdicts that were held out:")
+        console.say("before {:.4f}, after {:.4f}".format(*outcome.brier), 2)
+    if outcome.after:
+        console.say(f"On {outcome.held_out:,} posts about other fact-checks:")
     for metric, after in outcome.after.items():
         before = f"{outcome.before[metric]:.4f}" if outcome.before else "not fitted"
         console.say(f"{metric}: before {before}, after {after:.4f}", 2)

@@ -88,6 +88,7 @@ def read_weights(spec: EncoderSpec, path: Path) -> dict[str, Vectors]:
     return {
         name.removeprefix("bert.")
         .removeprefix("roberta.")
+        .removeprefix("deberta.")
         .replace(".gamma", ".weight")
         .replace(".beta", ".bias"): array.astype(np.float32, copy=False)
         for name, array in stored.items()

@@ -12,7 +12,9 @@ _RUNTIME = "com.microsoft"
 _RUNTIME_OPS = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu"}
 
 
-class _Graph:
+class Graph:
+    """Collects the nodes of a network, layer by layer."""
+
     def __init__(self, weights: Mapping[str, Vectors], config: Mapping[str, Any], levels: int):
         self._weights, self._config, self._levels = weights, config, levels
         self._nodes: list[NodeProto] = []
@@ -31,13 +33,14 @@ class _Graph:
         self._constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
         return name
 
-    def linear(self, x: str, name: str, *, bias: bool = True) -> str:
+    def product(self, x: str, weight: Vectors, *bias: Vectors) -> str:
         """x @ weight.T + bias in int8, with one scale for each output channel."""
-        weight = self._weights[f"{name}.weight"]
         scale = (np.maximum(np.abs(weight).max(axis=1), 1e-12) / self._levels).astype(np.float32)
         quantised = np.rint(weight / scale[:, None]).astype(np.int8).T
-        rest = ("", self._weights[f"{name}.bias"]) if bias else ()
-        return self.op("DynamicQuantizeMatMul", x, quantised, scale, *rest)
+        return self.op("DynamicQuantizeMatMul", x, quantised, scale, *(("", *bias) if bias else ()))
+
+    def linear(self, x: str, name: str) -> str:
+        return self.product(x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
 
     def normalise(self, x: str, name: str) -> str:
         # Add and LayerNormalization take half the time of the fused SkipLayerNormalization.
@@ -68,18 +71,25 @@ class _Graph:
         # A few tokens have huge activations here, and one range for all would round the rest
         # away. Scaling each token by its own peak removes three quarters of the int8 error.
         peak = self.op("Add", self.op("ReduceMax", inner, axes=[1]), np.array([0.2], np.float32))
-        outer = self.linear(self.op("Div", inner, peak), f"{name}.output.dense", bias=False)
+        outer = self.product(
+            self.op("Div", inner, peak), self._weights[f"{name}.output.dense.weight"]
+        )
         outer = self.op(
             "Add", self.op("Mul", outer, peak), self._weights[f"{name}.output.dense.bias"]
         )
         return self.normalise(self.op("Add", outer, x), f"{name}.output.LayerNorm")
 
-    def serialise(self, output: str) -> bytes:
+    def serialise(self, output: str, **indices: int) -> bytes:
+        """`indices` names any further inputs, of whole numbers, with how many axes each has."""
         first, last = (
             helper.make_tensor_value_info(name, TensorProto.FLOAT, ["tokens", None])
             for name in ("x", output)
         )
-        graph = helper.make_graph(self._nodes, "encoder", [first], [last], self._constants)
+        others = [
+            helper.make_tensor_value_info(name, TensorProto.INT32, [None] * axes)
+            for name, axes in indices.items()
+        ]
+        graph = helper.make_graph(self._nodes, "encoder", [first, *others], [last], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
         return bytes(model.SerializeToString())
@@ -90,7 +100,7 @@ def build_graph(weights: Mapping[str, Vectors], config: Mapping[str, Any], level
 
     `levels` is the largest quantised weight: 127, or 63 on processors that saturate.
     """
-    graph = _Graph(weights, config, levels)
+    graph = Graph(weights, config, levels)
     x = graph.normalise("x", "embeddings.LayerNorm")
     for index in range(config["num_hidden_layers"]):
         x = graph.attention(x, f"encoder.layer.{index}.attention")
@@ -100,5 +110,5 @@ def build_graph(weights: Mapping[str, Vectors], config: Mapping[str, Any], level
 
 def build_probe() -> bytes:
     """A graph that sums 64 inputs with the largest 8-bit weights, to see whether sums saturate."""
-    graph = _Graph({"sum.weight": np.ones((16, 64), dtype=np.float32)}, {}, 127)
-    return graph.serialise(graph.linear("x", "sum", bias=False))
+    graph = Graph({}, {}, 127)
+    return graph.serialise(graph.product("x", np.ones((16, 64), dtype=np.float32)))

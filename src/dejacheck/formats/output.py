@@ -100,17 +100,35 @@ def write_results(path: Path, results: Iterable[Result], tag: str, on_problem: O
 
 
 _SHOWN = ("id", "claim", "title", "rating", "publisher", "date", "language", "url")
-_MATCH_COLUMNS = ("post_id", "post", "status", "rank", *_SHOWN, "score", "probability", "warnings")
+_MATCH_COLUMNS = (
+    "post_id",
+    "post",
+    "status",
+    "rank",
+    *_SHOWN,
+    "score",
+    "probability",
+    "warnings",
+    "relation",
+)
 
 
 def _match_rows(result: Result) -> Iterator[list[Any]]:
     """A post with no match still gets a row."""
     start = [result.post.id, result.post.text, result.status]
     if not result.matches:
-        yield [*start, *[""] * (len(_MATCH_COLUMNS) - 4), result.error]
+        yield [*start, *[""] * (len(_MATCH_COLUMNS) - 5), result.error, ""]
     for rank, match in enumerate(result.matches, 1):
         shown = (getattr(match.fact_check, name) for name in _SHOWN)
-        yield [*start, rank, *shown, match.score, match.probability, warnings_of(match)]
+        yield [
+            *start,
+            rank,
+            *shown,
+            match.score,
+            match.probability,
+            warnings_of(match),
+            match.relation,
+        ]
 
 
 def warnings_of(match: Match) -> str:
@@ -125,6 +143,7 @@ def _write_for_editor(path: Path, results: list[Result], on_problem: OnProblem) 
     parts = ("claim", "title", "rating", "probability", "publisher", "date", "link", "warnings")
     count = min(_EDITOR_MATCHES, max((len(result.matches) for result in results), default=0))
     ours = ["status", *(f"match {n} {part}" for n in range(1, count + 1) for part in parts)]
+    ours += [f"match {n} relation" for n in range(1, count + 1)]
     rows = []
     for result, own in zip(results, owns, strict=True):
         row = [*map(own.get, columns), result.error or result.status]
@@ -132,6 +151,7 @@ def _write_for_editor(path: Path, results: list[Result], on_problem: OnProblem) 
             record = match.fact_check
             row += [record.claim, record.title, record.rating, match.probability, record.publisher]
             row += [record.date, Link(record.url), warnings_of(match)]
-        rows.append(row)
+        row += [None] * len(parts) * (count - len(result.matches))
+        rows.append(row + [match.relation for match in result.matches[:count]])
     header = [*columns, *(f"{name} (dejacheck)" if name in columns else name for name in ours)]
     write_sheet(path, header, rows, on_problem)

@@ -10,6 +10,7 @@ from dejacheck.text.clean import clean, for_encoder, join_distinct, repair
 from dejacheck.text.facts import Wording
 from dejacheck.text.language import LATIN, language_of, main_script
 from dejacheck.text.links import canonical_link, slug_words
+from dejacheck.text.phones import find_phones
 from dejacheck.text.ptex import clean_for_ptex
 from dejacheck.text.spelling import usual_spelling
 
@@ -96,3 +97,8 @@ class Document:
         return frozenset(
             filter(None, map(canonical_link, (self.record.url, *self.record.appearances)))
         )
+
+    @cached_property
+    def phones(self) -> dict[str, str]:
+        """Those of the claim and title. A body also gives the fact-checker's own tip line."""
+        return find_phones(self.text(["claim", "title"]))

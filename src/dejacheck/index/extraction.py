@@ -48,7 +48,7 @@ def _terms(recipe: Recipe, index: Lexical, documents: list[Document]) -> tuple[T
         "english" in index.fields
     )
     own = [name for name in index.fields if name not in apart]
-    texts = ["\n".join(d.links) if index is LINKS else d.text(own) for d in documents]
+    texts = ["\n".join([*d.links, *d.phones]) if index is LINKS else d.text(own) for d in documents]
     found = [terms_of(index.terms, texts, [d.language for d in documents], recipe)]
     if apart and any(english := [d.text(apart) for d in documents]):
         found.append(terms_of(index.terms, english, ["en"] * len(english), recipe))

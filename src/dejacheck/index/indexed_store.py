@@ -10,7 +10,7 @@ from pathlib import Path
 from dejacheck.drafts import lock_if_free
 from dejacheck.errors import DejacheckError
 from dejacheck.index import writing as indexing
-from dejacheck.index.reader import Index
+from dejacheck.index.reader import Index, OutdatedIndexError
 from dejacheck.records import Progress, no_progress
 from dejacheck.store import fact_checks, imports, segments
 from dejacheck.store.arrays import DamagedIndexError
@@ -51,8 +51,8 @@ class IndexedStore:
             return self.system(connection)
 
     def thresholds(self, connection: Connection) -> dict[str, float]:
-        fitted = self.system(connection).fitted.get("thresholds", {})
-        return dict(fitted | json.loads(get_setting(connection, "thresholds") or "{}"))
+        own = json.loads(get_setting(connection, "thresholds") or "{}")
+        return dict(self.system(connection).thresholds | own)
 
     def _index_of(self, connection: Connection) -> Index:
         revision = get_setting(connection, "revision")
@@ -75,14 +75,18 @@ class IndexedStore:
                     return
             self.mend()
 
-    def is_whole(self) -> bool:
+    def is_whole(self, *, or_outdated: bool = False) -> bool:
         """A first failure may only mean that a writer has just swept this revision away."""
         failed = None
         while True:
             with self.database.read() as connection:
                 revision = get_setting(connection, "revision")
-                with suppress(DamagedIndexError):
+                try:
                     Index(connection, self.folder, self.system(connection))
+                except DamagedIndexError as error:
+                    if isinstance(error, OutdatedIndexError):
+                        return or_outdated
+                else:
                     return True
             if failed == revision:
                 return False

@@ -1,5 +1,6 @@
 """The index as a reader sees it: all segments as one row of positions."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from dejacheck.encoders.base import Vectors
 from dejacheck.index.documents import Document
 from dejacheck.index.terms import hashed
-from dejacheck.index.writing import LAYOUT, frequencies
+from dejacheck.index.writing import LAYOUT, READABLE, frequencies
 from dejacheck.store import fact_checks, segments
 from dejacheck.store.arrays import Arrays, DamagedIndexError, map_arrays
 from dejacheck.store.postings import Positions, Postings
@@ -25,6 +26,10 @@ _DOCUMENT_CACHE = 4_000
 _RARITY_CACHE = 100_000
 # In a small archive every word is rare, so rarity is judged as if it were at least this large.
 _PRIOR_SIZE = 500
+
+
+class OutdatedIndexError(DamagedIndexError):
+    """It must be written again, but nothing is at fault."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,9 @@ class Index:
         files = folder / segments.FOLDER
         mapped = [map_arrays(files / entry.file) for entry in entries]
         self._arrays, self._notes = [pair[0] for pair in mapped], [pair[1] for pair in mapped]
-        if any(notes["layout"] != LAYOUT for notes in self._notes):
-            raise DamagedIndexError("of another version")
+        readable = {LAYOUT} if os.access(folder, os.W_OK) else READABLE
+        if any(notes["layout"] not in readable for notes in self._notes):
+            raise OutdatedIndexError("of another version")
         self.offsets = np.cumsum([0, *(entry.size for entry in entries)]).tolist()
         self.dense: dict[str, list[Arrays | None]] = {
             name: [

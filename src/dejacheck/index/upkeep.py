@@ -49,7 +49,7 @@ def repair(store: IndexedStore, progress: Progress) -> list[str]:
     """Verify what is stored, then write every derived file again. Gives what was found wrong."""
     if fault := _fault(store):
         raise ArchiveError(f"{store.folder} is damaged ({fault}): restore it from a backup")
-    found = [] if store.is_whole() else ["the index was missing or damaged"]
+    found = [] if store.is_whole(or_outdated=True) else ["the index was missing or damaged"]
     found += ["the stored vectors were damaged"] * store.vectors.discard_if_damaged()
     with store.long_job():
         store.index_again([], progress)

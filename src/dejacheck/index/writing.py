@@ -25,8 +25,10 @@ from dejacheck.store.sqlite import Connection
 from dejacheck.store.vectors import VectorStore
 from dejacheck.systems.system import System
 
-LAYOUT = 1
+LAYOUT = 2
 """Raised whenever terms or files change, so that older indexes are written again."""
+READABLE = {1, LAYOUT}
+"""What serves in a folder that cannot be written to. Layout 1 lacks only some forms of links."""
 _CHUNK = 1024
 
 

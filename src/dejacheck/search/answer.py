@@ -1,91 +1,161 @@
 """The last stage: from a ranking to matches with their evidence and groups, and a status."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from dejacheck.index.documents import Document
-from dejacheck.index.reader import Index
 from dejacheck.records import Match, Result, Status
-from dejacheck.search import explain
-from dejacheck.search.dense import vectors_at
-from dejacheck.search.pair_features import swaps
+from dejacheck.search import explain, unverified
 from dejacheck.search.prepare import Passage
-from dejacheck.search.scope import Scope
 from dejacheck.search.score import Ranking
+from dejacheck.search.verifier import differences, grouping
+from dejacheck.search.verify import Verified
+from dejacheck.text.lexicon import common_rating
 
 _FEWEST_WORDS = 3
-_CLOSER_FOR_COPIES = 0.05
+_SHARED_PHONE = 0.5
 
 
-def answer(ranking: Ranking, thresholds: Mapping[str, float]) -> Result:
-    scope, query, known = ranking.retrieved.scope, ranking.retrieved.query, ranking.retrieved.known
-    index, calibrated = scope.index, bool(scope.index.system.calibration)
-    shown = _shown(ranking)
-    passages = dict(zip(ranking.positions.tolist(), ranking.passages, strict=True))
-    documents = index.documents(scope.connection, list(shown))
-    numbers = _groups(scope, list(shown), documents)
-    disputed = explain.disagreeing(documents, numbers)
+def answer(verified: Verified, thresholds: Mapping[str, float]) -> Result:
+    retrieved = verified.ranking.retrieved
+    scope, query = retrieved.scope, retrieved.query
+    calibrated = scope.index.system.is_calibrated
+    shown = _shown(verified)
+    if not (query.passages or shown):
+        note = "The post has no words or known link to search by."
+        return Result(post=query.post, status="no_text" if calibrated else None, notes=(note,))
+    documents = scope.index.documents(scope.connection, list(shown))
+    if verified.judge:
+        verdicts = list(map(verified.verdicts.get, shown))
+        numbers = grouping.groups(verified.judge, documents, verdicts)
+    else:
+        numbers = unverified.groups(scope, list(shown), documents)
+    disputed = _disagreeing(documents, numbers)
+    build = _verified_match if verified.judge else _plain_match
     matches = tuple(
-        Match(
-            fact_check=replace(document.record, language=document.own_language),
+        replace(
+            build(verified, at, document),
             score=round(score, 5),
-            probability=round(chance, 4) if calibrated else None,
-            evidence=explain.evidence(index, passages.get(at), document, known.links.get(at, [])),
             group=number,
             ratings_disagree=number in disputed,
         )
-        for (at, (score, chance)), document, number in zip(
-            shown.items(), documents, numbers, strict=True
-        )
+        for (at, score), document, number in zip(shown.items(), documents, numbers, strict=True)
     )
-    if not (query.passages or matches):
-        notes = ("The post has no words or known link to search by.",)
-        return Result(post=query.post, status="no_text" if calibrated else None, notes=notes)
-    status = _status(matches, thresholds) if calibrated else None
-    is_guess = status == "match" and not known.certain
-    if is_guess and (doubt := _doubt(index, ranking.passages[0], documents[0])):
-        return Result(post=query.post, matches=matches, status="possible", notes=(doubt,))
-    return Result(post=query.post, matches=matches, status=status)
+    if not (calibrated and matches):
+        return Result(post=query.post, matches=matches, status="none" if calibrated else None)
+    status, notes = _status(verified, next(iter(shown)), matches[0], thresholds)
+    return Result(post=query.post, matches=matches, status=status, notes=notes)
 
 
-def _shown(ranking: Ranking) -> dict[int, tuple[float, float]]:
-    """The positions to show, in order, with their scores and probabilities. Known ones lead."""
-    scope, certain = ranking.retrieved.scope, ranking.retrieved.known.certain
+def _shown(verified: Verified) -> dict[int, float]:
+    """The positions to show, in order, with their scores. Known ones lead."""
+    ranking = verified.ranking
+    scope, known = ranking.retrieved.scope, ranking.retrieved.known
     scores = dict(zip(ranking.positions.tolist(), ranking.scores.tolist(), strict=True))
-    chances = dict(zip(scores, ranking.probabilities.tolist(), strict=False))
     dates, top = scope.index.column("date"), next(iter(scores.values()), 0.0)
+    chances = {at: verdict.probability for at, verdict in verified.verdicts.items()}
+    best = chances.get(next(iter(scores), -1), 0.0)
+    leading = {at: max(_SHARED_PHONE, chances.get(at, 0)) for at in known.phones}
+    leading = {at: chance for at, chance in leading.items() if chance > best} | known.certain
     first = sorted(
-        certain, key=lambda p: (certain[p], scores.get(p, -np.inf), dates[p]), reverse=True
+        leading, key=lambda p: (leading[p], scores.get(p, -np.inf), dates[p]), reverse=True
     )
     order = list(dict.fromkeys([*first, *ranking.positions[: scope.depth].tolist()]))
     scores |= {position: top + len(first) - place for place, position in enumerate(first)}
-    return {p: (scores[p], max(certain.get(p, 0), chances.get(p, 0))) for p in order[: scope.depth]}
+    return {position: scores[position] for position in order[: scope.depth]}
 
 
-def _status(matches: tuple[Match, ...], thresholds: Mapping[str, float]) -> Status:
-    probability = (matches[0].probability or 0.0) if matches else -1.0
-    if probability >= thresholds["match"]:
-        return "match"
-    return "possible" if probability >= thresholds["possible"] else "none"
+def _place(ranking: Ranking, position: int) -> int | None:
+    return next(iter(np.flatnonzero(ranking.positions == position).tolist()), None)
 
 
-def _doubt(index: Index, passage: Passage, document: Document) -> str | None:
-    """A reason to say `possible` whatever the probability."""
+def _match(ranking: Ranking, position: int, document: Document, passage: Passage | None) -> Match:
+    scope, links = ranking.retrieved.scope, ranking.retrieved.known.links.get(position, [])
+    return Match(
+        fact_check=replace(document.record, language=document.own_language),
+        score=0,
+        evidence=explain.evidence(scope.index, passage, document, links),
+    )
+
+
+def _plain_match(verified: Verified, position: int, document: Document) -> Match:
+    ranking = verified.ranking
+    index, place = ranking.retrieved.scope.index, _place(ranking, position)
+    passage = None if place is None else ranking.passages[place]
+    match = _match(ranking, position, document, passage)
+    if passage:
+        found = unverified.warnings(passage, index.read_in(passage.language, document))
+        match = replace(match, evidence=replace(match.evidence, warnings=tuple(found)))
+    if not index.system.calibration:
+        return match
+    chance = 0.0 if place is None else float(ranking.probabilities[place])
+    chance = max(chance, ranking.retrieved.known.certain.get(position, 0))
+    return replace(match, probability=round(chance, 4))
+
+
+def _verified_match(verified: Verified, position: int, document: Document) -> Match:
+    """A user's word outweighs the verifier's. So does a link, unless the post denies the claim."""
+    ranking, verdict = verified.ranking, verified.verdicts.get(position)
+    known = ranking.retrieved.known
+    if verdict is None:
+        place = _place(ranking, position)
+        passage = None if place is None else ranking.passages[place]
+        match = _match(ranking, position, document, passage)
+    else:
+        match = _match(ranking, position, document, verdict.pair.post.passages[verdict.pair.best])
+        found = replace(match.evidence, warnings=tuple(differences.warnings(verdict)))
+        match = replace(match, evidence=found, relation=verdict.relation, verified=verdict.is_read)
+        match = replace(match, probability=round(verdict.probability, 4))
+    certain = known.certain.get(position)
+    if certain == 1 or (certain and match.relation != "denies"):
+        found = replace(match.evidence, warnings=())
+        return replace(match, evidence=found, probability=certain, relation="same")
+    if position in known.phones and match.relation not in {"same", "denies"}:
+        found = replace(match.evidence, numbers=tuple(known.phones[position]))
+        chance = max(_SHARED_PHONE, match.probability or 0)
+        return replace(match, evidence=found, probability=chance, relation="related")
+    return match
+
+
+def _status(
+    verified: Verified, position: int, best: Match, thresholds: Mapping[str, float]
+) -> tuple[Status, tuple[str, ...]]:
+    """With the reason for a `possible` that the probability does not explain."""
+    known, probability = verified.ranking.retrieved.known, best.probability or 0.0
+    if best.relation == "denies":
+        return "possible", ("The post seems to deny the claim that was checked, not to make it.",)
+    if probability < thresholds["possible"]:
+        return "none", ()
+    if position in known.certain:
+        return "match" if probability >= thresholds["match"] else "possible", ()
+    if position in known.phones and best.relation != "same":
+        return "possible", ("The post has a phone number that this fact-check names.",)
+    if position in verified.in_body:
+        return "possible", ("The article quotes this claim, but its rating may be of another.",)
+    if probability < thresholds["match"]:
+        return "possible", ()
+    doubt = _doubt(verified, position)
+    return ("possible", (doubt,)) if doubt else ("match", ())
+
+
+def _doubt(verified: Verified, position: int) -> str | None:
+    ranking, verdict = verified.ranking, verified.verdicts.get(position)
+    passage = verdict.pair.passage if verdict else ranking.passages[0]
     wording = passage.wording
     if len(wording.stem_set) < _FEWEST_WORDS or len(wording.content) < _FEWEST_WORDS - 1:
         return "The post has too few words to be sure."
-    if swaps(passage, index.read_in(passage.language, document)):
-        return "A name or number differs from the one that was checked."
-    return None
+    if verdict:
+        return None
+    scope = ranking.retrieved.scope
+    (document,) = scope.index.documents(scope.connection, [position])
+    return unverified.doubt(passage, scope.index.read_in(passage.language, document))
 
 
-def _groups(scope: Scope, positions: list[int], documents: list[Document]) -> list[int]:
-    """Only a tuned encoder joins translations."""
-    recipe, vectors, cosine = scope.index.system.recipe, {}, 1.0
-    if recipe.tuned and len({document.language for document in documents}) > 1:
-        at = np.array(positions, np.intp)
-        vectors = vectors_at(scope.index, scope.connection, recipe.tuned, at)
-        cosine = recipe.dense[recipe.tuned].same_claim + _CLOSER_FOR_COPIES
-    return explain.groups(documents, [vectors.get(position) for position in positions], cosine)
+def _disagreeing(documents: Sequence[Document], numbers: Sequence[int]) -> set[int]:
+    """The groups with more than one common rating. An unknown wording cannot disagree."""
+    ratings: dict[int, set[str]] = {}
+    for document, number in zip(documents, numbers, strict=True):
+        ratings.setdefault(number, set()).add(common_rating(document.record.rating))
+    return {number for number, found in ratings.items() if len(found - {"", "other"}) > 1}

@@ -1,4 +1,4 @@
-"""What is known of a post without any ranking: where its links lead, and users' feedback."""
+"""What is known of a post without any ranking: its links, phone numbers and users' feedback."""
 
 from dataclasses import dataclass, field
 
@@ -10,36 +10,48 @@ from dejacheck.search.lexical import holders
 from dejacheck.search.prepare import Query
 from dejacheck.search.scope import Scope
 from dejacheck.store import feedback
+from dejacheck.text.clean import clean
+from dejacheck.text.phones import find_phones
 
 _CERTAIN_LINK = 0.99
 
 
 @dataclass(frozen=True)
 class Known:
-    """By position: the probability of the `certain` fact-checks, and the links that they share."""
+    """By position: the probability of the `certain` fact-checks, and what the post shares."""
 
     certain: dict[int, float] = field(default_factory=dict)
     links: dict[int, list[str]] = field(default_factory=dict)
     rejected: list[int] = field(default_factory=list)
+    phones: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def found(self) -> list[int]:
+        """The fact-checks that are candidates whatever their words."""
+        return list(dict.fromkeys([*self.certain, *self.phones]))
 
 
 def known_answers(scope: Scope, query: Query) -> Known:
     verdicts = feedback.verdicts(scope.connection, query.post.text)
     judged = {int(np.searchsorted(scope.index.rows, row)): same for row, same in verdicts.items()}
-    links = {p: found for p, found in _linked(scope, query).items() if judged.get(p, True)}
+    query_phones = find_phones(clean(query.post.text)) if scope.index.system.recipe.verifier else {}
+    links, phones = (
+        {p: found for p, found in _sharing(scope, keys).items() if judged.get(p, True)}
+        for keys in (query.links, query_phones)
+    )
     confirmed = {
         position: 1.0 for position, same in judged.items() if same and scope.allowed[position]
     }
     rejected = [position for position, same in judged.items() if not same]
-    return Known(dict.fromkeys(links, _CERTAIN_LINK) | confirmed, links, rejected)
+    return Known(dict.fromkeys(links, _CERTAIN_LINK) | confirmed, links, rejected, phones)
 
 
-def _linked(scope: Scope, query: Query) -> dict[int, list[str]]:
-    """The fact-checks that the post links to, or whose claim appeared at a link in the post."""
-    if not query.links or not scope.size or not scope.index.system.recipe.links:
+def _sharing(scope: Scope, keys: dict[str, str]) -> dict[int, list[str]]:
+    """The fact-checks that have any of these links or phone numbers, as the post writes them."""
+    if not keys or not scope.size or not scope.index.system.recipe.links:
         return {}
-    positions = holders(scope.index, LINKS.index, hashed(query.links))
+    positions = holders(scope.index, LINKS.index, hashed(keys))
     found = positions[scope.allowed[positions]].tolist()
     documents = scope.index.documents(scope.connection, found)
-    shared = ([link for key, link in query.links.items() if key in d.links] for d in documents)
+    shared = ([keys[key] for key in keys if key in d.links or key in d.phones] for d in documents)
     return {position: links for position, links in zip(found, shared, strict=True) if links}

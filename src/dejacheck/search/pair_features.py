@@ -48,7 +48,7 @@ def _post_covered(shared_weight: Floats, found: Pairs) -> ArrayLike:
     return shared_weight / max(_weight(found, found.passage.wording.content), 1e-9)
 
 
-def _phrases(passage: Passage, document: Document) -> float:
+def phrases(passage: Passage, document: Document) -> float:
     """Pairs of adjacent words that both have."""
     return math.log1p(passage.wording.shared_bigrams(document.overview))
 
@@ -66,7 +66,7 @@ def numbers_differ(passage: Passage, document: Document) -> bool:
     return bool(ours - document.overview.numbers.keys())
 
 
-def _names_missing(passage: Passage, document: Document) -> float:
+def names_missing(passage: Passage, document: Document) -> float:
     """The share of the claim's names that the passage, with its signature, lacks."""
     names = document.claim.names
     text = passage.text.casefold()
@@ -74,12 +74,12 @@ def _names_missing(passage: Passage, document: Document) -> float:
     return _share(sum(name not in stems and name not in text for name in names), len(names))
 
 
-def _names_foreign(passage: Passage, document: Document) -> float:
+def names_foreign(passage: Passage, document: Document) -> float:
     names = passage.wording.names.keys()
     return _share(len(names - document.overview.stem_set), len(names))
 
 
-def _sounds_shared(passage: Passage, document: Document) -> float:
+def sounds_shared(passage: Passage, document: Document) -> float:
     """Between scripts: words that sound alike, the longer the better."""
     if passage.script == document.script:
         return 0.0
@@ -180,12 +180,12 @@ PAIR_FEATURES: dict[str, Feature] = {
     "both_english": _each(lambda passage, other: passage.language == other.language == "en"),
     "claim_covered": _claim_covered,
     "shared_weight": _shared_weight,
-    "phrases": _each(_phrases),
+    "phrases": _each(phrases),
     "numbers_shared": _each(_numbers_shared),
     "numbers_differ": _each(numbers_differ),
-    "names_missing": _each(_names_missing),
-    "names_foreign": _each(_names_foreign),
-    "sounds_shared": _each(_sounds_shared),
+    "names_missing": _each(names_missing),
+    "names_foreign": _each(names_foreign),
+    "sounds_shared": _each(sounds_shared),
     "rare_sounds": _rare_sounds,
     "values_shared": _each(_values_shared),
     "values_differ": _each(_values_differ),

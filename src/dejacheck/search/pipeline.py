@@ -10,6 +10,8 @@ from dejacheck.search.prepare import prepare
 from dejacheck.search.retrieve import retrieve
 from dejacheck.search.scope import Scope
 from dejacheck.search.score import Ranking, score
+from dejacheck.search.verifier.judge import Judge
+from dejacheck.search.verify import Verified, verify
 
 
 def rank(scope: Scope, posts: Sequence[Post]) -> Iterator[Ranking]:
@@ -21,5 +23,10 @@ def rank(scope: Scope, posts: Sequence[Post]) -> Iterator[Ranking]:
         yield score(described)
 
 
+def judged(scope: Scope, posts: Sequence[Post]) -> Iterator[Verified]:
+    judge = Judge(scope.index.system) if scope.index.system.recipe.verifier else None
+    return (verify(ranking, judge) for ranking in rank(scope, posts))
+
+
 def search(scope: Scope, posts: Sequence[Post], thresholds: Mapping[str, float]) -> list[Result]:
-    return [answer(ranking, thresholds) for ranking in rank(scope, posts)]
+    return [answer(verified, thresholds) for verified in judged(scope, posts)]

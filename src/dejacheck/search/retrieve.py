@@ -40,7 +40,7 @@ def retrieve(scope: Scope, query: Query, cosines: CosineSource) -> Retrieved:
         allowed = scope.allowed.copy()
         allowed[known.rejected] = False
         scope = replace(scope, allowed=allowed)
-    certain = np.array(list(known.certain), np.intp)
+    certain = np.array(known.found, np.intp)
     found = (
         _candidates(scope, passage, cosines(passage), NO_POSITIONS if passage.is_part else certain)
         for passage in query.passages

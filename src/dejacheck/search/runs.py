@@ -6,7 +6,7 @@ import numpy as np
 
 from dejacheck.index.indexed_store import IndexedStore
 from dejacheck.records import Post, Progress
-from dejacheck.search.pipeline import rank
+from dejacheck.search.pipeline import judged
 from dejacheck.search.scope import Scope
 from dejacheck.store import fact_checks
 
@@ -29,7 +29,8 @@ def run_of(
             present = np.isin(index.rows, [fact_checks.row_of(connection, id) or 0 for id in pool])
         scope = Scope(index, connection, present, present, DEPTH, uses_known=False)
         for start in range(0, len(posts), _BATCH):
-            for ranking in rank(scope, posts[start : start + _BATCH]):
+            for verified in judged(scope, posts[start : start + _BATCH]):
+                ranking = verified.ranking
                 best = index.documents(connection, ranking.positions[:DEPTH].tolist())
                 run[ranking.retrieved.query.post.id] = [document.record.id for document in best]
             progress("matching", min(start + _BATCH, len(posts)), len(posts))

@@ -17,7 +17,7 @@ from dejacheck.systems.system import System
 class Ranking:
     """Fact-checks, best first, each with the passage that it scored best for.
 
-    `probabilities` is empty for a system with no calibration.
+    `probabilities` is empty for a system with no calibration, or with a verifier.
     """
 
     retrieved: Retrieved
@@ -40,7 +40,7 @@ def score(described: Described) -> Ranking:
     order = order[np.isfinite(scores[order])]
     order = order[np.sort(np.unique(positions[order], return_index=True)[1])]
     chances: Floats = np.zeros(0)
-    if calibration := index.system.calibration:
+    if (calibration := index.system.calibration) and not index.system.recipe.verifier:
         owner = owners[order[0]]
         row = order[0] - np.searchsorted(owners, owner)
         features = [tables[owner][column][row] for column in calibration["columns"]]

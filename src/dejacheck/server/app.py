@@ -144,7 +144,8 @@ def serve(archive: Archive, settings: Settings, port: int, announce: Callable[[s
             f"cannot listen on port {port} ({error.strerror}): choose another with --port"
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    archive.search("A first search loads the models.")
+    # A claim of its own is worth the verifier's reading, so this loads every model.
+    archive.search(next((r.claim or r.title for r in archive), "")[:500] or "A first search")
     host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
     announce(f"http://{host}:{listener.getsockname()[1]}")
     # An access log would hold the posts of GET requests.

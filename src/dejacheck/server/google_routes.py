@@ -76,7 +76,8 @@ def _first(archive: Archive, search: Search, count: int) -> list[FactCheck]:
     if query:
         floor = archive.info().thresholds.get("possible", 0)
         for match in archive.search(query, _RANKED, filters=filters).matches:
-            if (match.probability or 0) >= floor and is_recent(match.fact_check):
+            is_about_it = (match.probability or 0) >= floor or match.relation == "denies"
+            if is_about_it and is_recent(match.fact_check):
                 found[match.fact_check.id] = match.fact_check
     if len(words(query)) <= _KEYWORD_QUERY:
         listed, _ = list_fact_checks(archive, query, filters, slice(0, count), is_recent)

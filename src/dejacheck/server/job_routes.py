@@ -106,16 +106,18 @@ async def scan_file(service: Served, request: Request, query: JobQuery) -> Job:
 
 
 @router.post("/jobs/cluster", **_TAKES_FILE)
-async def cluster_file(
-    service: Served, request: Request, query: Annotated[schemas.UploadQuery, Query()]
-) -> Job:
+async def cluster_file(service: Served, request: Request, query: JobQuery) -> Job:
     """Group a file of posts by claim. The result is a spreadsheet of all the groups."""
     job, path = await _received(request, query.filename)
 
     def work() -> dict[str, Any]:
         posts = _posts(job, path, query)
         found = cluster.cluster(
-            service.archive, posts, on_problem=job.report, progress=job.progress
+            service.archive,
+            posts,
+            filters=query.filters(),
+            on_problem=job.report,
+            progress=job.progress,
         )
         job.file = job.folder / "groups.xlsx"
         cluster.write_clusters(job.file, found, job.report)

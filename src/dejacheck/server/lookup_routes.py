@@ -67,5 +67,7 @@ async def scan(service: Served, body: schemas.ScanRequest) -> Any:
 @router.post("/cluster", response_model=schemas.Clusters)
 async def cluster(service: Served, body: schemas.ClusterRequest) -> Any:
     """Group posts by their claim, the largest group first."""
-    found = await service.compute(lambda: clustering.cluster(service.archive, body.as_posts()))
+    found = await service.compute(
+        lambda: clustering.cluster(service.archive, body.as_posts(), filters=body.filters())
+    )
     return {"clusters": list(map(service.cluster_out, found))}

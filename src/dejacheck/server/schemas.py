@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
-from dejacheck.records import FIELD_LIMIT, POST_LIMIT, Evidence, Filters, Post, Status
+from dejacheck.records import FIELD_LIMIT, POST_LIMIT, Evidence, Filters, Post, Relation, Status
 from dejacheck.server.settings import BATCH_LIMIT
 
 PostText = Annotated[str, Field(max_length=POST_LIMIT - 1)]
@@ -45,14 +45,14 @@ class PostIn(Request):
     text: PostText
 
 
-class ClusterRequest(Request):
+class ClusterRequest(FilterFields):
     posts: list[PostIn] = Field(max_length=BATCH_LIMIT)
 
     def as_posts(self) -> list[Post]:
         return [Post(post.text, id=post.id or str(n)) for n, post in enumerate(self.posts, 1)]
 
 
-class MatchRequest(FilterFields, ClusterRequest):
+class MatchRequest(ClusterRequest):
     k: K = 10
 
 
@@ -112,6 +112,8 @@ class MatchOut(FactCheckOut):
     evidence: Evidence
     group: int
     ratings_disagree: bool
+    relation: Relation | None
+    verified: bool = Field(description="Whether the verifier read both texts.")
     common_rating: str
     own: bool = Field(description="Whether the publisher is this server's --newsroom.")
 

@@ -6,10 +6,15 @@ from dejacheck.errors import InputError
 from dejacheck.records import Feedback
 from dejacheck.store import fact_checks
 from dejacheck.store.sqlite import Connection
+from dejacheck.text.variants import variant_key
 
 
 def _key(post: str) -> str:
     return hashlib.sha256(" ".join(post.casefold().split()).encode(errors="replace")).hexdigest()
+
+
+def variant_digest(post: str) -> str:
+    return hashlib.sha256(variant_key(post).encode(errors="replace")).hexdigest()
 
 
 def give(connection: Connection, post: str, fact_check_id: str, same: bool) -> Feedback:
@@ -19,8 +24,8 @@ def give(connection: Connection, post: str, fact_check_id: str, same: bool) -> F
         raise InputError(f"no fact-check has the id {fact_check_id}")
     time = fact_checks.now()
     cursor = connection.execute(
-        "INSERT OR REPLACE INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (_key(post), post, fact_check_id, same, time, record.claim_number),
+        "INSERT OR REPLACE INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+        (_key(post), post, fact_check_id, same, time, record.claim_number, variant_digest(post)),
     )
     return Feedback(cursor.lastrowid or 0, post, fact_check_id, same, time)
 
@@ -41,9 +46,13 @@ def everything(connection: Connection) -> list[Feedback]:
 
 
 def verdicts(connection: Connection, post: str) -> dict[int, bool]:
-    """By the row of each fact-check that a user has judged for this post."""
+    """By the row of each fact-check that a user has judged for this post or a variant of it.
+
+    The latest word counts.
+    """
     select = (
         "SELECT row, same FROM feedback JOIN fact_checks ON fact_checks.id = feedback.fact_check "
-        "WHERE post_key = ? AND fact_checks.claim_number = feedback.claim_number"
+        "WHERE variant_key = ? AND fact_checks.claim_number = feedback.claim_number "
+        "ORDER BY feedback.id"
     )
-    return {row: bool(same) for row, same in connection.execute(select, (_key(post),))}
+    return {row: bool(same) for row, same in connection.execute(select, (variant_digest(post),))}

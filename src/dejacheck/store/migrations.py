@@ -11,6 +11,7 @@ from pathlib import Path
 
 from dejacheck.formats.ids import id_at
 from dejacheck.store.fact_checks import load, source_number
+from dejacheck.store.feedback import variant_digest
 from dejacheck.store.sqlite import Connection, connect, copy_database, run_statements, writing
 from dejacheck.text.credentials import without_credentials
 
@@ -70,7 +71,20 @@ def _to_format_2(connection: Connection) -> None:
     )
 
 
-STEPS: dict[int, Callable[[Connection], None]] = {2: _to_format_2}
+def _to_format_3(connection: Connection) -> None:
+    """Feedback holds for the variants of its post."""
+    connection.create_function("variant_digest", 1, variant_digest)
+    run_statements(
+        connection,
+        """
+        ALTER TABLE feedback ADD COLUMN variant_key TEXT;
+        UPDATE feedback SET variant_key = variant_digest(post);
+        CREATE INDEX feedback_by_variant ON feedback (variant_key)
+        """,
+    )
+
+
+STEPS: dict[int, Callable[[Connection], None]] = {2: _to_format_2, 3: _to_format_3}
 """By the format that each one leads to."""
 
 

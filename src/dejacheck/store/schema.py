@@ -8,6 +8,7 @@
 # Rows above `committed.last_row` belong to an import that is still being written.
 # `given` says which sources have a fact-check now.
 # `aliases` holds the id that an edited record would get if it came from a file with no ids.
+# `variant_key` is the same for a post and its trivial variants.
 # `removed` holds ids that were removed in format 1, which did not keep their records.
 SCHEMA = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -30,7 +31,8 @@ CREATE TABLE removed (id TEXT PRIMARY KEY);
 CREATE TABLE feedback (
     id INTEGER PRIMARY KEY AUTOINCREMENT, post_key TEXT NOT NULL, post TEXT NOT NULL,
     fact_check TEXT NOT NULL, same INTEGER NOT NULL, time TEXT NOT NULL,
-    claim_number INTEGER NOT NULL, UNIQUE (post_key, fact_check, claim_number));
+    claim_number INTEGER NOT NULL, variant_key TEXT, UNIQUE (post_key, fact_check, claim_number));
+CREATE INDEX feedback_by_variant ON feedback (variant_key);
 CREATE TABLE segments (
     last_row INTEGER PRIMARY KEY, size INTEGER NOT NULL, file TEXT NOT NULL, dense TEXT NOT NULL);
 CREATE TABLE stale (row INTEGER PRIMARY KEY)

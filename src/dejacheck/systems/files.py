@@ -16,6 +16,7 @@ from dejacheck.systems.recipe import Recipe
 BUILT_IN = Path(__file__).parent / "built_in"
 RECIPE_FILE = "system.toml"
 _EXTENDS_LIMIT = 8
+_RANKING = {"prepare", "candidates", "retrievers", "scorer"}
 
 
 def built_in_names() -> list[str]:
@@ -43,6 +44,8 @@ def read_recipe(name: str, base: Path, parts: dict[str, bytes], depth: int) -> d
         return data
     with suppress(AttributeError, TypeError):
         name = "two-encoders" if name == "default" and _needs_first_default(data) else name
+    if data.get("verifier") is False or not ("verifier" in data or _RANKING.isdisjoint(data)):
+        data["verifier"] = None  # Whoever changes the ranking expects to see it as it is.
     parent = read_recipe(name, path.parent, parts, depth + 1)
     with suppress(AttributeError, KeyError, TypeError):  # Validation names a malformed table.
         _settle_fit(parent, data, parts)

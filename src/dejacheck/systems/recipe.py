@@ -85,6 +85,22 @@ class Scorer(_Part):
     select: int = Field(default=0, ge=0)
 
 
+class Verification(_Part):
+    """The stage that judges each pair on its own. docs/verifier.md explains its parts."""
+
+    model: EncoderSpec
+    layers: int = Field(ge=1)
+    encoder: EncoderSpec
+    fitted: str
+    depth: int = Field(default=5, ge=1)
+    limit: int = Field(default=30, ge=1)
+    floor: float = Field(default=0.1, ge=0, le=1)
+    weight: float = Field(default=1.0, ge=0)
+    slope: float = Field(default=1.0, gt=0)
+    shift: float = 0.0
+    thresholds: dict[Literal["match", "possible"], float] = {}
+
+
 class Training(_Part):
     batch: int = Field(default=32, ge=2)
     epochs: int = Field(default=1, ge=1)
@@ -106,6 +122,7 @@ class Recipe(_Part):
     other_scripts: bool = True
     retrievers: dict[Name, Annotated[Lexical | Dense, Field(discriminator="kind")]]
     scorer: Scorer
+    verifier: Verification | None = None
     training: Training = Training()
 
     @model_validator(mode="before")
@@ -125,7 +142,7 @@ class Recipe(_Part):
     @property
     def before_scoring(self) -> dict[str, Any]:
         """All but the encoders that decides what the scorer sees. A calibration belongs to it."""
-        others = {"name", "description", "version", "scorer", "training"}
+        others = {"name", "description", "version", "scorer", "verifier", "training"}
         data = self.model_dump(mode="json", exclude=others, exclude_defaults=True)
         for part in data["retrievers"].values():
             part.pop("encoder", None)

@@ -22,8 +22,10 @@ from dejacheck.systems.files import (
     read_fit,
     read_recipe,
 )
-from dejacheck.systems.recipe import Recipe
+from dejacheck.systems.recipe import Recipe, Verification
 from dejacheck.text.credentials import without_credentials
+
+_VERIFIED_THRESHOLDS = {"match": 0.7, "possible": 0.15}
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,20 @@ class System:
         return self.fitted.get("calibration")
 
     @property
+    def is_calibrated(self) -> bool:
+        return bool(self.recipe.verifier or self.calibration)
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        if verifier := self.recipe.verifier:
+            return _VERIFIED_THRESHOLDS | {str(key): at for key, at in verifier.thresholds.items()}
+        return dict(self.fitted.get("thresholds", {}))
+
+    @property
     def notes(self) -> list[str]:
         """What a reader of any of its answers should know."""
         notes = [f"Entities come from {self.entity_source}."] * bool(self.entity_source)
-        if self.recipe.scorer.calibrate and not self.calibration:
+        if self.recipe.scorer.calibrate and not self.is_calibrated:
             notes.append(
                 "There are no probabilities, since this system's calibration was not fitted for "
                 "its present settings: `dejacheck train` fits one."
@@ -102,7 +114,13 @@ class System:
         }
         recipe = self.recipe.model_copy(update={"retrievers": self.recipe.retrievers | changed})
         used = {recipe.scorer.fitted, *(part.encoder.adapter for part in recipe.dense.values())}
+        if recipe.verifier:
+            used |= {recipe.verifier.fitted, recipe.verifier.encoder.adapter}
         return System(recipe, {name: data for name, data in self.parts.items() if name in used})
+
+    def with_verifier(self, verifier: Verification | None) -> System:
+        recipe = self.recipe.model_copy(update={"verifier": verifier})
+        return System(recipe, self.parts).with_encoders({})
 
     @property
     def entity_source(self) -> str | None:
@@ -127,10 +145,14 @@ class System:
 
     def pinned(self) -> System:
         self.check_available()
-        return self.with_encoders({n: pin(part.encoder) for n, part in self.recipe.dense.items()})
+        system = self.with_encoders({n: pin(part.encoder) for n, part in self.recipe.dense.items()})
+        if not (verifier := self.recipe.verifier):
+            return system
+        models = {"model": pin(verifier.model), "encoder": pin(verifier.encoder)}
+        return system.with_verifier(verifier.model_copy(update=models))
 
     def with_one_encoder(self, model: str) -> System:
-        """One model in place of all the encoders. What names the others is dropped with them."""
+        """One model in place of all the encoders. The verifier, and what names them, go too."""
         dense = self.recipe.dense
         if not dense:
             raise InputError(f"the system {self.recipe.name} has no encoder to replace")
@@ -138,7 +160,7 @@ class System:
         name = (same or list(dense))[0]
         if same and len(dense) == 1:
             return self
-        data = self.recipe.model_dump()
+        data = self.recipe.model_dump(exclude={"verifier"})
         _drop_retrievers(data, dense.keys() - {name})
         data["retrievers"][name]["latin_only"] = False
         scorer = data["scorer"]
@@ -154,8 +176,8 @@ class System:
         return System(_validate(data, self.recipe.name), self.parts).with_encoders({name: spec})
 
     def without_adapters(self) -> System:
-        dense = self.recipe.dense.items()
-        return self.with_encoders({n: replace(part.encoder, adapter=None) for n, part in dense})
+        plain = {n: replace(part.encoder, adapter=None) for n, part in self.recipe.dense.items()}
+        return self.with_encoders(plain).with_verifier(None)
 
     def to_json(self) -> str:
         """With every default written out, so that a later default cannot change it."""

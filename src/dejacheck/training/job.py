@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from dejacheck.records import Progress
 from dejacheck.search.runs import run_of
 from dejacheck.simba import classifier
 from dejacheck.systems.system import System
-from dejacheck.training import calibration, linear, tuning
+from dejacheck.training import calibration, linear, tuning, verifier
 from dejacheck.training.examples import collect, encode_posts
 from dejacheck.training.labels import Labelled, hold_out
 
@@ -33,7 +33,10 @@ _PULL_TO_OLD_WEIGHTS = 20.0
 
 @dataclass(frozen=True)
 class Outcome:
-    """`before` is None for a system that could not rank until it was fitted."""
+    """`before` is None for a system that could not rank until it was fitted.
+
+    `brier` is that score before and after a verifier's calibration was fitted, if it was.
+    """
 
     parts: tuple[str, ...]
     trained_on: int
@@ -41,9 +44,12 @@ class Outcome:
     before: dict[str, float] | None
     after: dict[str, float]
     calibrated: bool
+    brier: tuple[float, float] | None = None
 
     @property
     def is_worse(self) -> bool:
+        if self.brier and not self.after:
+            return self.brier[1] > self.brier[0]
         return self.before is not None and self.after[METRICS[0]] < self.before[METRICS[0]]
 
 
@@ -52,7 +58,7 @@ def parts_to_train(system: System, wanted: str | None) -> tuple[str, ...]:
     has_scorer = scorer.kind == "classifier" or (scorer.kind == "linear" and bool(scorer.features))
     wanted = wanted or ("scorer" if has_scorer or not system.recipe.dense else "encoder")
     if wanted not in {"encoder", "scorer", "both"}:
-        raise InputError(f"--part {wanted}: use encoder, scorer or both")
+        raise InputError(f"--part {wanted}: use encoder, scorer, both or calibration")
     parts = ("encoder", "scorer") if wanted == "both" else (wanted,)
     if "scorer" in parts and scorer.kind == "simba":
         raise InputError("SimBa's unsupervised score has nothing to fit: use --part encoder")
@@ -75,14 +81,23 @@ def train(
     store = IndexedStore(archive.path)
     system = store.current_system()
     answered = [item for item in labelled if item.answers]
+    can_calibrate = bool(system.recipe.verifier) and verifier.has_enough(labelled)
+    if part == "calibration" or (can_calibrate and not part and len(answered) < FEWEST_POSTS):
+        _check_free(out)
+        fit = verifier.recalibrate(archive, system, labelled, progress)
+        outcome = Outcome(
+            ("calibration",), len(labelled), 0, None, {}, True, (fit.before, fit.after)
+        )
+        out.mkdir(parents=True, exist_ok=True)
+        _write(out, fit.system, system, labelled, asdict(outcome))
+        return outcome
     if len(answered) < FEWEST_POSTS:
         raise InputError(
             f"training needs {FEWEST_POSTS} posts with a known fact-check, "
             f"and there are {len(answered)}"
         )
     parts = parts_to_train(system, part)
-    if out.is_file() or any(not p.name.startswith((".", "encoder-")) for p in out.glob("*")):
-        raise InputError(f"{out} is in use: name a new folder with --out")
+    _check_free(out)
     rest, held = hold_out(answered, _HELD_OUT, seed)
     # The scorer would trust an encoder too much on the pairs that it was tuned on.
     for_encoder, for_scorer = (
@@ -111,7 +126,11 @@ def train(
             system = _fit_scorer(trial, [*for_scorer, *unanswered], old_weights, seed, progress)
             upkeep.switch(trial, system, on_device("cpu"), progress)
         after = _measure(trial, held, progress)
-    outcome = Outcome(parts, len(rest), len(held), before, after, "calibration" in system.fitted)
+    outcome = Outcome(parts, len(rest), len(held), before, after, system.is_calibrated)
+    if can_calibrate:
+        fit = verifier.recalibrate(archive, system, labelled, progress)
+        system = fit.system
+        outcome = replace(outcome, parts=(*parts, "calibration"), brier=(fit.before, fit.after))
     _write(
         out,
         system,
@@ -120,6 +139,11 @@ def train(
         asdict(outcome) | {"seed": seed, "history": histories},
     )
     return outcome
+
+
+def _check_free(out: Path) -> None:
+    if out.is_file() or any(not p.name.startswith((".", "encoder-")) for p in out.glob("*")):
+        raise InputError(f"{out} is in use: name a new folder with --out")
 
 
 def _fit_scorer(

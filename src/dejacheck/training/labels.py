@@ -15,10 +15,11 @@ from dejacheck.records import Post, Problem
 
 @dataclass(frozen=True)
 class Labelled:
-    """A post with the ids of the fact-checks that cover it."""
+    """A post with the ids of the fact-checks that cover it, and of those said not to."""
 
     post: Post
     answers: set[str] = field(default_factory=set)
+    rejected: set[str] = field(default_factory=set)
 
 
 def from_files(
@@ -48,7 +49,7 @@ def from_feedback(archive: Archive) -> list[Labelled]:
             labelled = found.setdefault(
                 item.post, Labelled(Post(item.post, id=f"feedback-{item.id}"))
             )
-            labelled.answers.update([item.fact_check_id] * item.same)
+            (labelled.answers if item.same else labelled.rejected).add(item.fact_check_id)
     return list(found.values())
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dejacheck.archive import Archive
 from dejacheck.records import Filters, Post, Progress, Result
-from dejacheck.workflows.cluster import forward_key
+from dejacheck.text.variants import variant_key
 
 _SHOWN = 3
 
@@ -16,7 +16,7 @@ def match_distinct(
     """One result for each distinct message, whose row gains the number and ids of its copies."""
     copies: dict[str, list[Post]] = {}
     for post in posts:
-        copies.setdefault(forward_key(post.text), []).append(post)
+        copies.setdefault(variant_key(post.text), []).append(post)
     distinct = [
         replace(
             group[0],

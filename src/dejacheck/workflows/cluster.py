@@ -8,29 +8,41 @@ from typing import Any
 import numpy as np
 
 from dejacheck.archive import Archive, store_of
-from dejacheck.encoders.base import Encoder, Vectors
 from dejacheck.enrich.posts import with_all_text
 from dejacheck.errors import InputError
 from dejacheck.formats import output
 from dejacheck.formats.files import OnProblem, refuse
 from dejacheck.formats.sheets import Link, write_sheet
-from dejacheck.records import Match, Post, Problem, Progress, Status, no_progress
-from dejacheck.systems.system import load_system
-from dejacheck.text.clean import clean, for_encoder
-from dejacheck.text.facts import Wording, split_signature, substitutions
-from dejacheck.text.language import language_of, same_language
-from dejacheck.text.lexicon import is_chatter
+from dejacheck.records import (
+    POST_LIMIT,
+    Filters,
+    Match,
+    Post,
+    Problem,
+    Progress,
+    Status,
+    no_progress,
+)
+from dejacheck.text.clean import clean
+from dejacheck.text.facts import split_signature
+from dejacheck.text.language import language_of
+from dejacheck.text.lexicon import has_no_claim
+from dejacheck.text.links import canonical_link, find_links
 from dejacheck.text.passages import drop_repeats
+from dejacheck.text.variants import variant_key
+from dejacheck.workflows.grouping import groups_of
 
 OUTPUTS = (".jsonl", ".csv", ".xlsx")
-_ACROSS_LANGUAGES = 0.05
 _SINGLE_LOOKUPS = 5_000
-_BLOCK, _COMPARED = 512, 600
+_COMPARED = 600
 
 
 @dataclass(frozen=True)
 class Cluster:
-    """Posts that make one claim, the most typical first. `status` is None if not looked up."""
+    """Posts that make one claim, the most typical first. `status` is None if not looked up.
+
+    The posts that make no claim are in a group with the status `no_text`.
+    """
 
     posts: tuple[Post, ...]
     status: Status | None = None
@@ -41,14 +53,10 @@ class Cluster:
             "size": len(self.posts),
             "text": self.posts[0].text,
             "post_ids": [post.id for post in self.posts],
+            "posts": [{"id": p.id, "text": p.text, "extra": dict(p.extra)} for p in self.posts],
             "status": self.status,
             "match": self.best.to_dict() if self.best else None,
         }
-
-
-def forward_key(text: str) -> str:
-    """Equal for repeated forwards of one message."""
-    return " ".join(text.casefold().split())
 
 
 def cluster(
@@ -56,111 +64,67 @@ def cluster(
     posts: Sequence[Post],
     *,
     threshold: float | None = None,
+    filters: Filters | None = None,
     on_problem: OnProblem = refuse,
     progress: Progress = no_progress,
 ) -> list[Cluster]:
-    """The groups, largest first. Greetings and posts with no words are in none.
+    """Every post in one group. The largest come first, and the posts with no claim last.
 
-    `threshold` is the cosine from which two posts make one claim: by default, the encoder's own.
+    `threshold` is the lowest cosine of two posts that make one claim: by default, the system's own.
+    `filters` limit the fact-checks that the groups are looked up among.
     """
     if not archive.info().calibrated:
         raise InputError("clustering needs probabilities: use a calibrated system, such as default")
-    copies: dict[str, list[Post]] = {}
-    languages: dict[str, str] = {}
-    for post in posts:
-        try:
-            whole = with_all_text(post)
-        except InputError as error:
-            on_problem(Problem(f"post {post.id}", str(error)))
-            continue
-        text = split_signature(drop_repeats(clean(whole.text)))[0].strip()[:_COMPARED]
-        if any(map(str.isalnum, text)) and not is_chatter(
-            text, languages.setdefault(text, language_of(text))
-        ):
-            copies.setdefault(text, []).append(Post(whole.text, id=post.id, extra=post.extra))
-    texts = list(copies)
-    if not texts:
-        return []
-    sizes = np.array([len(copies[text]) for text in texts])
-    system = store_of(archive).current_system()
-    system = system if system.recipe.tuned else load_system("default")
-    name = system.recipe.tuned or ""
-    vectors = _vectors(system.encoder(name), texts, progress)
-    level = threshold or system.recipe.dense[name].same_claim
-    members = _gather(texts, languages, vectors, sizes, level, progress)
-    groups = sorted(
-        ([post for i in group for post in copies[texts[i]]] for group in members),
-        key=len,
-        reverse=True,
-    )
-    return _looked_up(archive, groups, progress)
-
-
-def _vectors(encoder: Encoder, texts: list[str], progress: Progress) -> Vectors:
-    parts = []
-    for start in range(0, len(texts), _BLOCK):
-        parts.append(
-            encoder.encode([for_encoder(t) for t in texts[start : start + _BLOCK]], "query")
+    worded: dict[str, list[Post]] = {}
+    linked: dict[tuple[str, ...], list[Post]] = {}
+    claimless: list[Post] = []
+    for post in (_readable(post, on_problem) for post in posts):
+        text = _compared(post.text) if len(post.text) < POST_LIMIT else ""
+        links = tuple(
+            sorted({canonical_link(link) for link in find_links(post.text[:POST_LIMIT])} - {""})
         )
-        progress("embedding posts", min(start + _BLOCK, len(texts)), len(texts))
-    return np.concatenate(parts)
+        if not has_no_claim(text, language_of(text)):
+            worded.setdefault(variant_key(text), []).append(post)
+        else:
+            (linked.setdefault(links, []) if links else claimless).append(post)
+    copies, groups = list(worded.values()), list(linked.values())
+    if copies:
+        texts, sizes = [_compared(c[0].text) for c in copies], np.array(list(map(len, copies)))
+        members = groups_of(store_of(archive).current_system(), texts, sizes, threshold, progress)
+        groups = [[post for at in group for post in copies[at]] for group in members] + groups
+    found = _looked_up(archive, sorted(groups, key=len, reverse=True), filters, progress)
+    return found + [Cluster(tuple(claimless), "no_text")] * bool(claimless)
 
 
-def _gather(
-    texts: list[str],
-    languages: dict[str, str],
-    vectors: Vectors,
-    sizes: np.ndarray,
-    threshold: float,
-    progress: Progress,
-) -> list[list[int]]:
-    """Posts with the most neighbours lead, and each takes the free posts that are close to it.
-
-    Nothing joins through a third post, so one vague post cannot chain two claims together.
-    """
-    crowd = np.zeros(len(texts))
-    for start in range(0, len(texts), _BLOCK):
-        rows, columns = np.nonzero(
-            vectors[start : start + _BLOCK] @ vectors.T >= threshold - _ACROSS_LANGUAGES
-        )
-        crowd += np.bincount(start + rows, sizes[columns], len(texts))
-        progress("comparing", min(start + _BLOCK, len(texts)), len(texts))
-    order, free, groups = np.argsort(-crowd, kind="stable"), np.ones(len(texts), bool), []
-    for start in range(0, len(texts), _BLOCK):
-        leaders = [i for i in order[start : start + _BLOCK].tolist() if free[i]]
-        for leader, cosines in zip(leaders, vectors[leaders] @ vectors.T, strict=True):
-            if not free[leader]:
-                continue
-            free[leader] = False
-            lead = Wording(texts[leader], languages[texts[leader]])
-            near = np.flatnonzero(free & (cosines >= threshold - _ACROSS_LANGUAGES)).tolist()
-            joined = [
-                i
-                for i in near
-                if _joins(Wording(texts[i], languages[texts[i]]), lead, cosines[i] >= threshold)
-            ]
-            free[joined] = False
-            groups.append([leader, *joined])
-    return groups
+def _readable(post: Post, on_problem: OnProblem) -> Post:
+    """With the words of its picture. One that cannot be read is reported, and keeps its text."""
+    try:
+        text = with_all_text(post).text if post.image or post.text.strip() else ""
+    except InputError as error:
+        on_problem(Problem(f"post {post.id}", str(error), skipped=False))
+        text = post.text
+    return Post(text, id=post.id, english=post.english, extra=post.extra)
 
 
-def _joins(post: Wording, leader: Wording, is_close: bool) -> bool:
-    """A translation may be a little further away. Another name or number keeps a post out."""
-    if not same_language(post.language, leader.language):
-        return True
-    return is_close and not substitutions(post, leader, leader.stem_set)
+def _compared(text: str) -> str:
+    return split_signature(drop_repeats(clean(text)))[0].strip()[:_COMPARED]
 
 
-def _looked_up(archive: Archive, groups: list[list[Post]], progress: Progress) -> list[Cluster]:
+def _looked_up(
+    archive: Archive, groups: list[list[Post]], filters: Filters | None, progress: Progress
+) -> list[Cluster]:
     """Groups that match the same fact-check become one."""
     asked = [group for n, group in enumerate(groups) if len(group) > 1 or n < _SINGLE_LOOKUPS]
     merged: dict[object, Cluster] = {}
     for number, (group, result) in enumerate(
-        zip(asked, archive.match((g[0] for g in asked), 1), strict=True)
+        zip(asked, archive.match((g[0] for g in asked), 1, filters=filters), strict=True)
     ):
         best = result.matches[0] if result.status in {"match", "possible"} else None
         key = best.fact_check.id if best and result.status == "match" else number
-        earlier = merged.get(key, Cluster((), result.status, best))
+        status = (
+            "none" if result.status == "no_text" else result.status
+        )  # A link that is not known.
+        earlier = merged.get(key, Cluster((), status, best))
         merged[key] = Cluster((*earlier.posts, *group), earlier.status, earlier.best)
         progress("matching", number + 1, len(asked))
     clusters = [*merged.values(), *(Cluster(tuple(group)) for group in groups[len(asked) :])]
@@ -176,12 +140,15 @@ def write_clusters(path: Path, clusters: Sequence[Cluster], on_problem: OnProble
     if output.check_name(path, OUTPUTS) == ".jsonl":
         output.write_lines(path, (found.to_dict() for found in clusters))
         return
+    columns = list(dict.fromkeys(name for c in clusters for post in c.posts for name in post.extra))
     rows = []
     for number, found in enumerate(clusters, 1):
         record = found.best.fact_check if found.best else None
-        checked = [record.claim, record.title, record.rating, Link(record.url)] if record else []
-        rows += [
-            [number, len(found.posts), found.status, p.id, p.text, *checked] for p in found.posts
-        ]
-    header = ["group", "size", "status", "post_id", "post", "claim", "title", "rating", "link"]
-    write_sheet(path, header, (row + [""] * (len(header) - len(row)) for row in rows), on_problem)
+        checked = (
+            [record.claim, record.title, record.rating, Link(record.url)] if record else [""] * 4
+        )
+        start = [number, len(found.posts), found.status]
+        rows += [[*start, p.id, p.text, *checked, *map(p.extra.get, columns)] for p in found.posts]
+    ours = ["group", "size", "status", "post_id", "post", "claim", "title", "rating", "link"]
+    header = [*ours, *(f"{name} (yours)" if name in ours else name for name in columns)]
+    write_sheet(path, header, rows, on_problem)

@@ -1,14 +1,15 @@
 """Finding the sentences of a debate, speech or article that repeat a checked claim."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 from typing import Any
 
-from dejacheck.archive import Archive
+from dejacheck.archive import Archive, store_of
 from dejacheck.errors import InputError
 from dejacheck.formats.transcripts import Sentence, read_sentences
 from dejacheck.records import POST_LIMIT, Filters, Match
+from dejacheck.text.lexicon import points_back
 from dejacheck.text.tokens import words
 
 THRESHOLD = 0.5
@@ -44,16 +45,37 @@ def scan(
     """A finding for every sentence. With `live`, each comes as soon as its sentence has ended."""
     if not archive.info().calibrated:
         raise InputError("scanning needs probabilities: use a calibrated system, such as default")
-    sentences = read_sentences(lines)
+    has_verifier = bool(store_of(archive).current_system().recipe.verifier)
+
+    def flagged(texts: Iterable[str]) -> dict[str, tuple[Match, ...]]:
+        wanted = [t for t in dict.fromkeys(texts) if _can_be_looked_up(t)]
+        return {
+            text: tuple(m for m in result.matches if (m.probability or 0) >= threshold)
+            for text, result in zip(
+                wanted, archive.match(wanted, _SHOWN, filters=filters), strict=True
+            )
+        }
+
+    sentences, last = read_sentences(lines), Finding(Sentence("", "", ""), ())
     while batch := list(islice(sentences, 1 if live else _BATCH)):
-        texts = list(
-            {
-                s.text: 0
-                for s in batch
-                if len(s.text) < POST_LIMIT and len(words(s.text)) >= _FEWEST_WORDS
-            }
-        )
-        results = dict(zip(texts, archive.match(texts, _SHOWN, filters=filters), strict=True))
-        for sentence in batch:
-            matches = results[sentence.text].matches if sentence.text in results else ()
-            yield Finding(sentence, tuple(m for m in matches if (m.probability or 0) >= threshold))
+        alone = flagged(sentence.text for sentence in batch)
+        found = [Finding(sentence, alone.get(sentence.text, ())) for sentence in batch]
+        joined = [_with_previous(*both) * has_verifier for both in pairwise([last, *found])]
+        together = flagged(joined)
+        for finding, text in zip(found, joined, strict=True):
+            known = {match.fact_check.id for match in last.matches}
+            more = tuple(m for m in together.get(text, ()) if m.fact_check.id not in known)
+            yield (last := replace(finding, matches=finding.matches or more))
+
+
+def _can_be_looked_up(text: str) -> bool:
+    return len(text) < POST_LIMIT and len(words(text)) >= _FEWEST_WORDS
+
+
+def _with_previous(previous: Finding, finding: Finding) -> str:
+    """Both sentences, if the second found nothing and leans on the first: "He cut them"."""
+    first, second = previous.sentence, finding.sentence
+    if finding.matches or not first.text or first.speaker != second.speaker:
+        return ""
+    is_fragment = len(words(second.text)) < _FEWEST_WORDS or second.text[:1].islower()
+    return f"{first.text} {second.text}" if is_fragment or points_back(second.text) else ""

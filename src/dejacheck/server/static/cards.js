@@ -4,6 +4,7 @@ import { api, known, refresh } from "./api.js";
 import { $, ask, button, copy, el, languageName, p, toast } from "./dom.js";
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+const RELATIONS = { denies: "The post denies it", related: "Another claim on its subject" };
 const isWebLink = (url) => /^https?:\/\//i.test(url);
 
 /** The text with the shared words marked. Their endings may differ, as they do in matching. */
@@ -33,7 +34,8 @@ function source(record) {
 export function recordBody(record) {
   const [label, text] = record.claim ? ["Claim", record.claim] : ["Title", record.title || record.summary];
   const rating = record.rating && el("bdi", { className: `rating ${record.common_rating ?? ""}` }, record.rating);
-  const sure = record.probability == null ? "" : `${Math.min(99, Math.round(100 * record.probability))}% same claim`;
+  const share = record.probability < 0.01 ? "Under 1" : Math.min(99, Math.round(100 * record.probability));
+  const sure = [RELATIONS[record.relation], record.probability != null && `${share}% same claim`].filter(Boolean).join(" · ");
   return [
     el("div", { className: "top" },
       el("span", { className: "quiet" }, rating && [rating, " "], label),

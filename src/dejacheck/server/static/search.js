@@ -59,7 +59,7 @@ function shown(result, fields) {
   const link = () => `${location.href.split("#")[0]}#search?${new URLSearchParams({ ...fields, text: result.text })}`;
   const groups = [...Map.groupBy(result.matches, (match) => match.group).values()];
   const floor = known.archive.thresholds.possible ?? 0;
-  const likely = groups.filter((group) => (group[0].probability ?? 1) >= floor);
+  const likely = groups.filter((group) => !result.status || group[0].probability >= floor || group[0].relation === "denies");
   const others = groups.filter((group) => !likely.includes(group));
   return [
     el("div", { className: `answer ${result.status}` },

@@ -1,0 +1,119 @@
+"""The verdict on a pair: how a post stands to a fact-check's claim, and how sure that is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from dejacheck.encoders.base import Vectors
+from dejacheck.encoders.cross import compiled_cross_encoder, load_cross_encoder
+from dejacheck.encoders.load import load_encoder, make_ready
+from dejacheck.errors import InputError
+from dejacheck.records import FactCheck, Post, Relation
+from dejacheck.search.verifier.features import features_of
+from dejacheck.search.verifier.network import RELATIONS, Network
+from dejacheck.search.verifier.pairing import FIELDS, Embedder, document_of
+from dejacheck.search.verifier.texts import Pair
+from dejacheck.systems.recipe import Dense
+from dejacheck.systems.system import System
+
+_NEVER_CERTAIN = 1e-4
+# A glance has learned from near pairs alone, and misjudges synonyms. So a pair with a cosine under
+# `_FAR` is unrelated unless it shares words, and one over `_CLOSE` is read whatever a glance says.
+_FAR, _CLOSE, _FEW_WORDS = 0.4, 0.7, 0.3
+_UNRELATED = np.array([0.002, 0, 0.1, 0.898], np.float32)
+_network = lru_cache(maxsize=2)(Network)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`is_read` is False where a glance at the pair's features left too little chance."""
+
+    pair: Pair
+    probability: float
+    relation: Relation
+    is_read: bool
+    denial: float = 0.0
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, _NEVER_CERTAIN), 1 - _NEVER_CERTAIN)
+    return math.log(probability / (1 - probability))
+
+
+class Judge:
+    """A system's verifier. A verdict follows from its pair alone."""
+
+    def __init__(self, system: System) -> None:
+        if not system.recipe.verifier:
+            raise InputError(f"the system {system.recipe.name} has no verifier")
+        self.settings = system.recipe.verifier
+        self.retriever = Dense(kind="dense", encoder=self.settings.encoder, fields=FIELDS)
+        self._adapter = system.parts.get(self.settings.encoder.adapter or "")
+        self._network = _network(system.parts[self.settings.fitted])
+
+    def make_ready(self) -> None:
+        """Fail now if a model cannot be had."""
+        make_ready(self.settings.encoder, self._adapter)
+        compiled_cross_encoder(self.settings.model, self.settings.layers)
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder(self.retriever, load_encoder(self.settings.encoder, self._adapter))
+
+    def verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        found = self._verdicts(pairs)
+        doubted = [at for at, verdict in enumerate(found) if _may_be_opposite(verdict)]
+        for at, back in zip(
+            doubted, self._verdicts([self._turned(pairs[at]) for at in doubted]), strict=True
+        ):
+            if back.relation == "denies":
+                chance = max(found[at].probability * (1 - back.denial), _NEVER_CERTAIN)
+                found[at] = Verdict(pairs[at], chance, "denies", True, back.denial)
+        return found
+
+    def _turned(self, pair: Pair) -> Pair:
+        """The claim as a post, and the post as a claim."""
+        claim = self.embedder.post(Post(pair.texts[1]))
+        post = document_of(FactCheck(id="post", claim=pair.passage.text))
+        return Pair(claim, post, pair.post.vectors[pair.best])
+
+    def _verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        features = list(map(features_of, pairs))
+        chances = [
+            _UNRELATED if _is_far(pair) else self._network.glance(own)
+            for pair, own in zip(pairs, features, strict=True)
+        ]
+        # Being the same claim and denying it both count, since a glance cannot tell them apart.
+        worth = [
+            at
+            for at, pair in enumerate(pairs)
+            if chances[at][:2].sum() >= self.settings.floor or pair.cosines.max() >= _CLOSE
+        ]
+        if worth:
+            model = load_cross_encoder(self.settings.model, self.settings.layers)
+            for at, states in zip(
+                worth, model.read([pairs[at].texts for at in worth]), strict=True
+            ):
+                chances[at] = self._network.read(features[at], self._network.pooled(states))
+        return [self._verdict(pair, chances[at], at in worth) for at, pair in enumerate(pairs)]
+
+    def _verdict(self, pair: Pair, chances: Vectors, is_read: bool) -> Verdict:
+        shifted = self.settings.slope * log_odds(float(chances[0])) + self.settings.shift
+        same = min(max(0.5 + math.tanh(shifted / 2) / 2, _NEVER_CERTAIN), 1 - _NEVER_CERTAIN)
+        others = (1 - same) * chances[1:] / max(chances[1:].sum(), 1e-12)
+        relation = RELATIONS[int(np.argmax([same, *others]))]
+        return Verdict(pair, same, relation, is_read, float(others[0]))
+
+
+def _is_far(pair: Pair) -> bool:
+    return bool(pair.cosines.max() < _FAR and pair.covered < _FEW_WORDS)
+
+
+def _may_be_opposite(verdict: Verdict) -> bool:
+    """The networks match a rumour with a title that denies it, and may take a claim for such."""
+    pair = verdict.pair
+    has_negated_claim = bool(pair.document.record.claim) and pair.worded.claim.negated
+    return verdict.relation == "same" and has_negated_claim and not pair.passage.wording.negated

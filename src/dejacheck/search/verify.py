@@ -1,0 +1,120 @@
+"""The fifth stage: the best fact-checks are judged one by one, and may change places."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dejacheck.encoders.base import Vectors
+from dejacheck.index.documents import Document
+from dejacheck.records import FactCheck, Post
+from dejacheck.search.dense import vectors_at
+from dejacheck.search.scope import Scope
+from dejacheck.search.score import Ranking
+from dejacheck.search.verifier.judge import Judge, Verdict, log_odds
+from dejacheck.search.verifier.pairing import FIELDS, PREPARATION, document_of
+from dejacheck.search.verifier.texts import Pair
+from dejacheck.text.phones import spaced_as_in
+
+_IN_THE_BODY, _BODY_SHARE = 0.6, 0.4
+_LEADS = 0.7
+
+
+@dataclass(frozen=True)
+class Verified:
+    """`verdicts` is by position, and empty for a system with no verifier.
+
+    `in_body` holds the positions whose verdict is on a sentence of the article, not on its claim.
+    """
+
+    ranking: Ranking
+    judge: Judge | None = None
+    verdicts: dict[int, Verdict] = field(default_factory=dict)
+    in_body: frozenset[int] = frozenset()
+
+
+def verify(ranking: Ranking, judge: Judge | None) -> Verified:
+    """The first few are judged however many are shown, so that `k` cannot change the answer."""
+    retrieved = ranking.retrieved
+    if not judge or not retrieved.query.passages:
+        return Verified(ranking, judge)
+    settings, scope = judge.settings, retrieved.scope
+    first = ranking.positions[: max(settings.depth, min(scope.depth, settings.limit))].tolist()
+    positions = list(dict.fromkeys([*first, *retrieved.known.found[: settings.limit]]))
+    pairs = _pairs(judge, scope, retrieved.query.post, positions)
+    if not pairs:
+        return Verified(ranking, judge)
+    if retrieved.query.is_chatter:
+        verdicts = [Verdict(pair, 0.0, "unrelated", False) for pair in pairs]
+    else:
+        verdicts = judge.verdicts(pairs)
+    found = dict(zip(positions, verdicts, strict=True))
+    in_body = {} if retrieved.query.is_chatter else _in_bodies(judge, found)
+    found |= in_body
+    return Verified(_reordered(ranking, judge, found), judge, found, frozenset(in_body))
+
+
+def _pairs(judge: Judge, scope: Scope, post: Post, positions: list[int]) -> list[Pair]:
+    if not positions or not (embedded := judge.embedder.post(post)).passages:
+        return []
+    documents = scope.index.documents(scope.connection, positions)
+    if scope.index.system.recipe.prepare != PREPARATION:
+        documents = [document_of(document.record) for document in documents]
+    pairs = []
+    for document, vector in zip(
+        documents, _vectors(judge, scope, positions, documents), strict=True
+    ):
+        text = spaced_as_in(post.text, document.phones)
+        own = embedded if text == post.text else judge.embedder.post(replace(post, text=text))
+        pairs.append(Pair(own, document, vector))
+    return pairs
+
+
+def _vectors(
+    judge: Judge, scope: Scope, positions: list[int], documents: Sequence[Document]
+) -> Sequence[Vectors]:
+    """From the index, if one of its retrievers makes the very vectors that the verifier needs."""
+    recipe = scope.index.system.recipe
+    for name, part in recipe.dense.items():
+        made_by = (part.encoder, part.fields, part.latin_only, recipe.prepare)
+        if made_by == (judge.settings.encoder, FIELDS, False, PREPARATION):
+            stored = vectors_at(scope.index, scope.connection, name, np.array(positions, np.intp))
+            if len(stored) == len(positions):
+                return [stored[position] for position in positions]
+    return list(judge.embedder.documents(documents))
+
+
+def _in_bodies(judge: Judge, verdicts: dict[int, Verdict]) -> dict[int, Verdict]:
+    """An article also quotes claims that it does not rate, so such a find counts for less."""
+    quoting = {
+        position: verdict.pair
+        for position, verdict in verdicts.items()
+        if verdict.probability + verdict.denial < _BODY_SHARE
+        and verdict.pair.body_sentence[1] >= _IN_THE_BODY
+        and verdict.pair.body_sentence[1] > verdict.pair.covered + _BODY_SHARE
+    }
+    quotes = [document_of(FactCheck(id="-", claim=p.body_sentence[0])) for p in quoting.values()]
+    vectors = judge.embedder.documents(quotes) if quotes else ()
+    pairs = list(map(Pair, (pair.post for pair in quoting.values()), quotes, vectors))
+    return {
+        position: replace(
+            verdicts[position], probability=chance, relation="related", is_read=found.is_read
+        )
+        for position, found in zip(quoting, judge.verdicts(pairs), strict=True)
+        if (chance := _BODY_SHARE * found.probability) > verdicts[position].probability
+        and found.relation == "same"
+    }
+
+
+def _reordered(ranking: Ranking, judge: Judge, verdicts: dict[int, Verdict]) -> Ranking:
+    """Those of the same claim lead. The places keep their scores, which therefore still fall."""
+
+    def merit(place: int) -> tuple[bool, float]:
+        verdict = verdicts[int(ranking.positions[place])]
+        about = log_odds(verdict.probability + verdict.denial)
+        return verdict.probability >= _LEADS, ranking.scores[place] + judge.settings.weight * about
+
+    order = np.arange(len(ranking.positions))
+    order[: judge.settings.depth] = sorted(order[: judge.settings.depth], key=merit, reverse=True)
+    passages = [ranking.passages[place] for place in order]
+    return replace(ranking, positions=ranking.positions[order], passages=passages)
