@@ -1,4 +1,4 @@
-"""Refit a built-in system's weights and calibration: `python -m fitting.scorers default`."""
+"""Refit a built-in system's weights and calibration: `python -m fitting.scorers fast`."""
 
 import argparse
 from dataclasses import replace
@@ -14,7 +14,7 @@ from dejacheck.training.linear import fit_weights, scores_of
 from fitting.examples import gather, weighted
 
 DATA_SETS = {
-    "default": ("2a", "2b", "tweets", "multilingual", "crosslingual", "mixed", "xclaim"),
+    "fast": ("2a", "2b", "tweets", "multilingual", "crosslingual", "mixed", "xclaim"),
     "english": ("2a", "2b", "tweets"),
 }
 # How much each source of examples counts, chosen on the dev splits. 2B is small, and the only set
