@@ -1,132 +1,133 @@
 """How far statuses and probabilities can be trusted: `python -m benchmarks.answers`."""
 
+import argparse
 import random
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks import altered, archives, datasets
+from benchmarks import archives, datasets, translations
 from benchmarks.archives import markdown
-from dejacheck import Post
 
-PLOT = Path(__file__).parents[1] / "docs" / "reliability.png"
-BINS = 10
+PLOT = Path(__file__).parents[1] / "docs" / "answers.png"
+BINS, MARKED = 10, (0.5, 0.7, 0.9)
+HEADER = ["Posts", "`match`", "Precision", "Recall", "Denials", "Noticed", "Warned", "ECE"]
 
 
-def half_removed(name, part, size=None):
+def _xclaim(part):
+    """Each row in one of its five translations, against all the English originals."""
+    rows, rng = translations.xclaim(), random.Random(0)
+    asked = [row for row in rows if row.part == part and len(row.texts) > 1]
+    posts = [row.post(rng.choice(sorted(row.texts.keys() - {"en"}))) for row in asked]
+    qrels = {post.id: set(row.copies) for post, row in zip(posts, asked, strict=True)}
+    return posts, qrels, [row.fact_check("en") for row in rows]
+
+
+def half_removed(name, part, system, size=None):
     """Each post's result, and its answers, in an archive that lacks half of the answers."""
-    split, rng = datasets.split(name, part), random.Random(0)
-    answers = sorted({id for ids in split.qrels.values() for id in ids})
-    records, posts = datasets.fact_checks(split.archive), split.posts
-    gone = set(rng.sample(answers, len(answers) // 2))
-    if size:
-        own = set(rng.sample(sorted(set(answers) - gone), min(size // 2, len(answers) - len(gone))))
-        others = [record.id for record in records if record.id not in set(answers)]
-        kept = own | set(rng.sample(others, size - len(own)))
-        records = [record for record in records if record.id in kept]
-        absent = [post for post in posts if split.qrels[post.id] <= gone]
-        posts = [post for post in posts if split.qrels[post.id] & own] + absent[: len(own)]
-        archive = archives.build("half", records, "default")
+    if name == "xclaim":
+        posts, qrels, records = _xclaim(part)
     else:
-        archive = archives.build(
-            "half", (record for record in records if record.id not in gone), "default"
-        )
-    present = {record.id for record in archive}
-    return [
-        (result, split.qrels[result.post.id] & present)
-        for result in archives.results_of(archive, posts, 1)
-    ]
+        split = datasets.split(name, part)
+        posts, qrels, records = split.posts, split.qrels, datasets.fact_checks(split.archive)
+    answers, rng = {id for ids in qrels.values() for id in ids}, random.Random(0)
+    gone = set(rng.sample(sorted(answers), len(answers) // 2))
+    kept = {record.id for record in records} - gone
+    if size:
+        others = [record.id for record in records if record.id not in answers]
+        kept = (answers - gone) | set(rng.sample(others, size - len(answers - gone)))
+    archive = archives.build("half", (record for record in records if record.id in kept), system)
+    return [(r, qrels[r.post.id] & kept) for r in archives.results_of(archive, posts, 1)]
+
+
+def _best(outcomes):
+    """For each post's best match: its probability, whether it is right, and whether a denial."""
+    best = [(r.matches[0], ids) for r, ids in outcomes if r.matches]
+    rows = [(m.probability, m.fact_check.id in ids, m.relation == "denies") for m, ids in best]
+    chance, right, denied = np.array(rows).T
+    return chance, right > 0, denied > 0
 
 
 def reliability(outcomes):
-    """For each bin of the best match's probability: its posts, mean probability and share right."""
-    best = [
-        (r.matches[0].probability, r.matches[0].fact_check.id in ids)
-        for r, ids in outcomes
-        if r.matches
-    ]
-    chance, right = np.array(best).T
+    """For each bin of probability: its posts, their mean probability and the share that is right.
+
+    The labels pair a debunk with its fact-check too, so posts marked as denials are left out.
+    """
+    chance, right, denied = _best(outcomes)
+    chance, right = chance[~denied], right[~denied]
     bins = np.minimum((chance * BINS).astype(int), BINS - 1)
-    return np.array(
-        [
-            [(bins == b).sum(), chance[bins == b].mean(), right[bins == b].mean()]
-            for b in np.unique(bins)
-        ]
-    )
+    inside = (bins == number for number in np.unique(bins))
+    return np.array([[at.sum(), chance[at].mean(), right[at].mean()] for at in inside]).T
 
 
-def figures(label, outcomes):
-    said = [
-        result.matches[0].fact_check.id in ids
-        for result, ids in outcomes
-        if result.status == "match"
-    ]
+def figures(outcomes):
+    said = [(r.matches[0], ids) for r, ids in outcomes if r.status == "match"]
+    right = [match for match, ids in said if match.fact_check.id in ids]
     answerable = [result for result, ids in outcomes if ids]
-    noticed = np.mean([result.status in {"match", "possible"} for result in answerable])
-    counts, chance, right = reliability(outcomes).T
-    error = counts @ np.abs(chance - right) / counts.sum()
-    precision = float(np.mean(said)) if said else ""
-    return [label, len(outcomes), len(said), precision, sum(said) / len(answerable), noticed, error]
+    _, is_right, denied = _best(outcomes)
+    counts, chance, share = reliability(outcomes)
+    return [
+        len(outcomes),
+        len(said),
+        len(right) / len(said) if said else "",
+        len(right) / len(answerable),
+        float((is_right & denied).sum() / len(answerable)),
+        float(np.mean([result.status in {"match", "possible"} for result in answerable])),
+        float(np.mean([bool(match.evidence.warnings) for match in right])) if right else "",
+        float(counts @ np.abs(chance - share) / counts.sum()),
+    ]
 
 
-def swapped(name):
-    records, rng = datasets.fact_checks(name), random.Random(0)
-    answers = {id for ids in datasets.split(name, "test").qrels.values() for id in ids}
-    claims = [record.claim for record in records if record.id in answers][:400]
-    pairs = [(claim, other) for claim in claims if (other := altered.swapped(claim, records, rng))]
-    archive = archives.whole(name)
-    same, other = (
-        sum(r.status == "match" for r in archive.match(map(Post, side), 1))
-        for side in zip(*pairs, strict=True)
-    )
-    return [name, len(pairs), same, other, same / (same + other)]
+def _precision_and_recall(outcomes, levels):
+    chance, right, _ = _best(outcomes)
+    said = [at for level in levels if (at := chance >= level).sum() >= 5]
+    answerable = sum(bool(ids) for _, ids in outcomes)
+    return [right[at].sum() / answerable for at in said], [right[at].mean() for at in said]
 
 
-def draw(curves):
-    figure = Figure(figsize=(5.2, 4.6), layout="constrained")
-    axes = figure.subplots()
-    axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
-    for label, outcomes in curves.items():
-        counts, chance, right = reliability(outcomes).T
-        axes.plot(chance, right, linewidth=0.8)
-        axes.scatter(chance, right, s=8 + 900 * counts / counts.sum(), alpha=0.6, label=label)
-    axes.set(xlabel="Probability of the best match", ylabel="Share that is labelled right")
-    figure.legend(markerscale=0.5, loc="outside lower center", ncols=2, frameon=False)
-    figure.savefig(PLOT, dpi=110)
+def draw(sets):
+    figure = Figure(figsize=(10, 4.8), layout="constrained")
+    trade, trust = figure.subplots(1, 2)
+    trust.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
+    for label, outcomes in sets.items():
+        (line,) = trade.plot(*_precision_and_recall(outcomes, np.arange(0.1, 1, 0.01)), label=label)
+        for level, marker in zip(MARKED, "so^", strict=True):
+            point = _precision_and_recall(outcomes, [level])
+            trade.plot(*point, marker, color=line.get_color(), markersize=6)
+        counts, chance, right = reliability(outcomes)
+        trust.plot(chance, right, linewidth=0.8, color=line.get_color())
+        trust.scatter(chance, right, 8 + 900 * counts / counts.sum(), line.get_color(), alpha=0.6)
+    for level, marker in zip(MARKED, "so^", strict=True):
+        trade.plot([], [], marker, color="grey", label=f"Threshold {level}")
+    trade.set(xlabel="Recall, without denials", ylabel="Precision", xlim=(0, 1), ylim=(0.2, 1.01))
+    trust.set(xlabel="Probability of the best match", ylabel="Share that is labelled right")
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    figure.savefig(PLOT, dpi=100)
+
+
+def measure(system, part):
+    return {
+        "2A": half_removed("2a", part, system),
+        "11 languages": half_removed("multilingual", part, system),
+        "`xclaim`, to English": half_removed("xclaim", part, system),
+        "`crosslingual`, 5,000 records": half_removed("crosslingual", part, system, 5000),
+        "2B": half_removed("2b", part, system),
+    }
 
 
 def main():
-    curves = {
-        "2A test": half_removed("2a", "test"),
-        "11 languages": half_removed("multilingual", "test"),
-        "Across languages, 86,000 records": half_removed("crosslingual", "test"),
-    }
-    rows = [figures(label, outcomes) for label, outcomes in curves.items()]
-    rows += [
-        figures(f"2A test, {size:,} records", half_removed("2a", "test", size))
-        for size in (50, 5000)
-    ]
-    rows.append(
-        figures("Across languages, 5,000 records", half_removed("crosslingual", "test", 5000))
-    )
-    rows.append(figures("2B test", half_removed("2b", "test")))
-    for language in datasets.LANGUAGES:
-        rows.append(
-            figures(
-                language,
-                [o for o in curves["11 languages"] if o[0].post.extra["language"] == language],
-            )
-        )
-    print(
-        markdown(
-            ["Set", "Posts", "Said `match`", "Precision", "Recall", "At least `possible`", "ECE"],
-            rows,
-        )
-    )
-    header = ["Claims of", "Pairs", "`match`, as it is", "`match`, swapped", "Precision"]
-    print(markdown(header, map(swapped, ("2a", "multilingual"))))
-    draw(curves)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--system", default="default")
+    parser.add_argument("--part", default="test", choices=["dev", "test"])
+    arguments = parser.parse_args()
+    sets = measure(arguments.system, arguments.part)
+    if (arguments.system, arguments.part) == ("default", "test"):
+        draw({label.replace("`", ""): outcomes for label, outcomes in sets.items()})
+    for result, ids in list(sets["11 languages"]):
+        sets.setdefault(result.post.extra["language"], []).append((result, ids))
+    rows = ([label, *figures(outcomes)] for label, outcomes in sets.items())
+    print(markdown([f"`{arguments.system}`", *HEADER], rows))
 
 
 if __name__ == "__main__":

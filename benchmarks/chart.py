@@ -27,7 +27,7 @@ def qualities() -> dict[str, float]:
         }
         for name, way in stack.ways.items()
     }
-    for system in ("english", "default"):
+    for system in ("english", "fast"):
         runs[f"dejacheck {system}"] = archives.run_of(archives.whole("2a", system), split.posts)
     return {name: map_at_5(run, split.qrels) for name, run in runs.items()}
 

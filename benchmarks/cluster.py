@@ -1,7 +1,7 @@
 """Pairwise precision and recall of `cluster`: `python -m benchmarks.cluster`.
 
-The archive is empty, so posts are grouped by their own text alone. `--choose` tries thresholds on
-the parts that were trained on; `--memory` groups 50,000 posts.
+The archive is empty, so posts are grouped by their own text alone. `--part dev` is for choosing
+settings, and `--memory` groups 50,000 posts.
 """
 
 import argparse
@@ -11,31 +11,27 @@ from itertools import combinations
 from benchmarks import archives, datasets, processes
 
 
-def clusters(texts, *options):
+def clusters(texts, system):
     folder = datasets.work_folder()
     posts = processes.write_lines(
         folder / "posts.jsonl", ({"id": n, "text": t} for n, t in enumerate(texts))
     )
-    empty = archives.build("empty", [], "default")
-    measured = processes.dejacheck(
-        "cluster", empty.path, posts, "--out", folder / "groups.jsonl", *options
-    )
+    empty = archives.build("empty", [], system)
+    measured = processes.dejacheck("cluster", empty.path, posts, "--out", folder / "groups.jsonl")
     with (folder / "groups.jsonl").open(encoding="utf-8") as stream:
-        return [sorted(map(int, json.loads(line)["post_ids"])) for line in stream], measured
+        found = [group for group in map(json.loads, stream) if group["status"] != "no_text"]
+    return [sorted(map(int, group["post_ids"])) for group in found], measured
 
 
-def quality(parts, *options):
+def quality(split, system):
     """Two posts belong together when they share a fact-check."""
-    splits = [datasets.split(*part) for part in parts]
-    labelled = list(
-        {post.text: split.qrels[post.id] for split in splits for post in split.posts}.items()
-    )
+    labelled = list({post.text: split.qrels[post.id] for post in split.posts}.items())
     true = {
         (a, b)
         for a, b in combinations(range(len(labelled)), 2)
         if not labelled[a][1].isdisjoint(labelled[b][1])
     }
-    groups, _ = clusters([text for text, _ in labelled], *options)
+    groups, _ = clusters([text for text, _ in labelled], system)
     found = {pair for group in groups for pair in combinations(group, 2)}
     return [
         len(labelled),
@@ -48,37 +44,22 @@ def quality(parts, *options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--choose", action="store_true")
+    parser.add_argument("--system", default="default")
+    parser.add_argument("--part", default="test", choices=["dev", "test"])
     parser.add_argument("--memory", action="store_true")
     arguments = parser.parse_args()
-    header = ["Posts", "True pairs", "Pairs found", "Precision", "Recall"]
     if arguments.memory:
-        titles = dict.fromkeys(
-            record.title for record in datasets.fact_checks("tweets") if record.title
-        )
-        print(f"50,000 distinct posts: {clusters(sorted(titles, key=len)[5000:55000])[1]}")
-    elif arguments.choose:
-        parts = [
-            ("multilingual", "train"),
-            ("multilingual", "dev"),
-            ("2a", "train"),
-            ("2b", "train"),
-        ]
-        rows = (
-            [str(level), *quality(parts, "--threshold", level)] for level in (0.75, 0.8, 0.85, 0.9)
-        )
-        print(archives.markdown(["Threshold", *header], rows))
-    else:
-        sets = {
-            "11 languages, test": [("multilingual", "test")],
-            "2B dev and test": [("2b", "dev"), ("2b", "test")],
-            "tweets dev": [("tweets", "dev")],
-        }
-        print(
-            archives.markdown(
-                ["Set", *header], ([name, *quality(parts)] for name, parts in sets.items())
-            )
-        )
+        titles = dict.fromkeys(r.title for r in datasets.fact_checks("tweets") if r.title)
+        _, measured = clusters(sorted(titles, key=len)[5000:55000], arguments.system)
+        print(f"50,000 distinct posts: {measured}")
+        return
+    header = ["Set", "Posts", "True pairs", "Pairs found", "Precision", "Recall"]
+    sets = {"11 languages": "multilingual", "2B": "2b"}
+    rows = (
+        [x, *quality(datasets.split(name, arguments.part), arguments.system)]
+        for x, name in sets.items()
+    )
+    print(archives.markdown(header, rows))
 
 
 if __name__ == "__main__":

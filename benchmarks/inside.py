@@ -15,7 +15,7 @@ from dejacheck.search import dense, encoding
 from dejacheck.search.prepare import prepare
 from dejacheck.systems.system import load_system
 
-_RECIPES = {"english": load_system("english").recipe, "multilingual": load_system("default").recipe}
+_RECIPES = {"english": load_system("english").recipe, "multilingual": load_system("fast").recipe}
 
 
 def model_folder(retriever: str) -> Path:
@@ -23,7 +23,7 @@ def model_folder(retriever: str) -> Path:
 
 
 def encoder_texts(records, retriever: str) -> list[str]:
-    """Exactly what the encoder of `english` or `default` is given, with its prefix."""
+    """Exactly what the encoder of `english` or `fast` is given, with its prefix."""
     part, prepare = _RECIPES[retriever].dense[retriever], _RECIPES[retriever].prepare
     prefix = hub.read_usage(part.encoder, model_folder(retriever)).document_prefix
     texts = (Document(record, prepare, "en").for_encoder(part) for record in records)

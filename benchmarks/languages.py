@@ -15,7 +15,7 @@ def success(run, qrels, k=10):
 
 
 def encoder_alone(tuned):
-    spec = load_system("default").recipe.dense["multilingual"].encoder
+    spec = load_system("fast").recipe.dense["multilingual"].encoder
     adapter = f"adapter = '{BUILT_IN / spec.adapter}'" * tuned
     return archives.recipe(
         "tuned" if tuned else "untuned",
@@ -35,6 +35,7 @@ def within():
         "`bm25`": "bm25",
         "Encoder alone, untuned": encoder_alone(False),
         "Encoder alone, tuned": encoder_alone(True),
+        "`fast`": "fast",
         "`default`": "default",
     }
     runs = [run_of(whole("multilingual", system), split.posts) for system in systems.values()]
@@ -62,7 +63,7 @@ def passages():
         },
         "All, if a twin counts too": either,
     }
-    run = run_of(whole("tweets"), split.posts)
+    run = run_of(whole("tweets", "fast"), split.posts)
     rows = ([name, len(qrels), success(run, qrels)] for name, qrels in ways.items())
     return markdown(["Hindi passages, English articles", "Posts", "Success@10"], rows)
 
@@ -80,13 +81,13 @@ def directions(rows, languages, beside=()):
     """To English among all rows and `beside`; from it among the held-out rows; and mixed."""
     tests = [row for row in rows if row.part == "test"]
     asked = [(row, language) for row in tests for language in languages if language in row.texts]
-    english = archives.build("to", [*beside, *(row.fact_check("en") for row in rows)], "default")
+    english = archives.build("to", [*beside, *(row.fact_check("en") for row in rows)], "fast")
     into, out_of = _first(english, asked), {}
     for language in languages:
         held = [r.fact_check(language) for r in rows if r.part != "tune" and language in r.texts]
         own = [(row, "en") for row, its in asked if its == language]
-        out_of[language] = _first(archives.build("from", held, "default"), own)["en"]
-    mixed = archives.build("mixed", (row.fact_check(row.stored_in) for row in rows), "default")
+        out_of[language] = _first(archives.build("from", held, "fast"), own)["en"]
+    mixed = archives.build("mixed", (row.fact_check(row.stored_in) for row in rows), "fast")
     among = _first(mixed, [(row, its) for row, its in asked if its != row.stored_in])
     table = [[name, into[name], out_of[name], among[name]] for name in languages]
     table.append(["Mean", *map(fmean, list(zip(*table, strict=True))[1:])])

@@ -35,6 +35,7 @@ def english():
         "e5-small-v2 alone": archives.plain_encoder(),
         "`english`": "english",
         "`two-encoders`": "two-encoders",
+        "`fast`": "fast",
         "`default`": "default",
     }
     for label, system in systems.items():

@@ -57,7 +57,7 @@ def embedding(scratch: Path, peer_python: str) -> None:
         "english": seconds[BASELINE],
         "multilingual": peer_seconds(BASELINE, "multilingual"),
     }
-    for system in ("english", "default"):
+    for system in ("english", "fast"):
         Archive.create(scratch / f"warm-{system}", system=system)
         seconds[system] = dejacheck("add", scratch / system, source, "--system", system).seconds
     unembedded = Archive.create(scratch / "later", system="english")
@@ -67,8 +67,8 @@ def embedding(scratch: Path, peer_python: str) -> None:
         *([name, seconds[name], seconds[BASELINE]] for name in peer.PEERS),
         ["`Archive.embed`, `english`", timed(unembedded.embed), seconds[BASELINE]],
         ["`add`, `english`, whole process", seconds["english"], seconds[BASELINE]],
-        [f"{BASELINE}, `default`'s model", own_model, own_model],
-        ["`add`, `default`, whole process", seconds["default"], own_model],
+        [f"{BASELINE}, `fast`'s model", own_model, own_model],
+        ["`add`, `fast`, whole process", seconds["fast"], own_model],
     ]
     shown = ([label, f"{TEXTS / own:.0f}", f"{theirs / own:.1f}x"] for label, own, theirs in rows)
     print(markdown([f"{TEXTS:,} fact-checks", "A second", f"Against {BASELINE}"], shown))
@@ -128,7 +128,7 @@ def searching(scratch: Path, _: str) -> None:
     posts = real_posts()
     medians = {
         f"dejacheck {system}": at_size(scratch, system, SIZE, posts, POSTS)
-        for system in ("english", "default")
+        for system in ("english", "fast")
     }
     texts = [f"{r.claim} {r.title} {r.summary}" for r in read_fact_checks(synthetic.source(SIZE))]
     stack = Stack(texts, np.random.default_rng(0).standard_normal((SIZE, 384), np.float32))
