@@ -98,6 +98,11 @@ def test_a_denial_with_the_fact_checks_link_is_still_a_denial(desk):
     assert first(desk, post) == ("possible", "garlic", "denies")
 
 
+@pytest.mark.parametrize("post", ["Is this true?", "Our bakery opens at seven on Saturdays"])
+def test_a_post_about_nothing_in_the_archive_is_unrelated(archive, post):
+    assert first(archive, post)[::2] == ("none", "unrelated")
+
+
 def test_the_rumour_matches_a_title_that_debunks_it(desk):
     assert first(desk, "A giant owl carried off a child in Tallinn!") == ("match", "owl", "same")
 

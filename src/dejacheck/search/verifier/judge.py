@@ -18,11 +18,13 @@ from dejacheck.search.verifier.pairing import FIELDS, Embedder, document_of
 from dejacheck.search.verifier.texts import Pair
 from dejacheck.systems.recipe import Dense
 from dejacheck.systems.system import System
+from dejacheck.text.lexicon import has_no_claim
 
 _NEVER_CERTAIN = 1e-4
 # A glance has learned from near pairs alone, and misjudges synonyms. So a pair with a cosine under
 # `_FAR` is unrelated unless it shares words, and one over `_CLOSE` is read whatever a glance says.
 _FAR, _CLOSE, _FEW_WORDS = 0.4, 0.7, 0.3
+_ONE_SUBJECT = 0.55
 _UNRELATED = np.array([0.002, 0, 0.1, 0.898], np.float32)
 _network = lru_cache(maxsize=2)(Network)
 
@@ -105,11 +107,16 @@ class Judge:
         same = min(max(0.5 + math.tanh(shifted / 2) / 2, _NEVER_CERTAIN), 1 - _NEVER_CERTAIN)
         others = (1 - same) * chances[1:] / max(chances[1:].sum(), 1e-12)
         relation = RELATIONS[int(np.argmax([same, *others]))]
+        if relation == "related" and pair.cosines.max() < _ONE_SUBJECT and not pair.covered:
+            relation = "unrelated"  # Few labels tell these two apart.
         return Verdict(pair, same, relation, is_read, float(others[0]))
 
 
 def _is_far(pair: Pair) -> bool:
-    return bool(pair.cosines.max() < _FAR and pair.covered < _FEW_WORDS)
+    """Stop words may be all that a short claim has, so a post of those can still be close."""
+    cosine, whole = float(pair.cosines.max()), pair.post.passages[0]
+    is_empty = cosine < _CLOSE and has_no_claim(whole.text, whole.language)
+    return is_empty or (cosine < _FAR and pair.covered < _FEW_WORDS)
 
 
 def _may_be_opposite(verdict: Verdict) -> bool:
