@@ -18,16 +18,18 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TORCH, CPU_BUILDS = "torch==2.13.0", "https://download.pytorch.org/whl/cpu"
 PIPELINE = "en_core_web_sm"
+APT = ["sudo", "apt-get"] if os.name == "posix" and os.geteuid() else ["apt-get"]
 SYSTEM_PACKAGES = {
     "tesseract-ocr": shutil.which("tesseract"),
     "chromium": shutil.which("chromium"),
+    "openssl": shutil.which("openssl"),
     "strace": sys.platform != "linux" or shutil.which("strace"),
     "wordnet-base": os.environ.get("WNSEARCHDIR") or Path("/usr/share/wordnet/data.noun").exists(),
 }
 
 
-def run(*command):
-    if code := subprocess.call(command, cwd=ROOT):
+def run(*command, folder=ROOT):
+    if code := subprocess.call(command, cwd=folder):
         sys.exit(code)
 
 
@@ -58,9 +60,23 @@ def install_programs():
     if missing and not shutil.which("apt-get"):
         print(f"Some tests will fail until you install: {', '.join(missing)}", file=sys.stderr)
     elif missing:
-        apt = ["sudo", "apt-get"] if os.geteuid() else ["apt-get"]
-        run(*apt, "update", "-qq")
-        run(*apt, "install", "-qq", "--yes", "--no-install-recommends", *missing)
+        run(*APT, "update", "-qq")
+        run(*APT, "install", "-qq", "--yes", "--no-install-recommends", *missing)
+
+
+def install_nginx():
+    """Only its program is unpacked, since installing the package would start a server."""
+    program = PYTHON.with_name("nginx")
+    if program.exists() or shutil.which("nginx") or Path("/usr/sbin/nginx").exists():
+        return
+    if not shutil.which("apt-get"):
+        print("One test will fail until you install nginx.", file=sys.stderr)
+        return
+    run(*APT, "update", "-qq")
+    with tempfile.TemporaryDirectory() as scratch:
+        run("apt-get", "download", "-qq", "nginx", folder=scratch)
+        run("dpkg-deb", "--extract", next(Path(scratch).glob("*.deb")), scratch)
+        shutil.copy(Path(scratch) / "usr/sbin/nginx", program)
 
 
 def install_pipeline():
@@ -101,6 +117,7 @@ def main():
             lambda: [torch_options(), ["--editable", ".[train,translate,papers,tide,ray,dev]"]],
         )
         install_pipeline()
+        install_nginx()
         run(PYTHON, "-m", "pytest", *sys.argv[2:])
     else:
         sys.exit(__doc__)

@@ -1,9 +1,12 @@
 import io
 import os
+import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -80,3 +83,23 @@ def cli(capsys, monkeypatch):
         return Ran(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@contextmanager
+def serving(folder, *options):
+    command = [sys.executable, "-m", "dejacheck", "serve", folder, "--port", "0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = next(line for line in process.stderr if "Serving at" in line).split()[-1]
+            with httpx.Client(base_url=url, timeout=120) as client:
+                client.url, client.folder = url, folder
+                yield client
+        finally:
+            process.terminate()
+        logged = [line for line in process.stderr if "Invalid HTTP request" not in line]
+        assert not logged, "the server logs neither posts nor tracebacks"
+
+
+@pytest.fixture(scope="session")
+def serve():
+    return serving

@@ -1,7 +1,6 @@
 import csv
 import json
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -156,16 +155,6 @@ def test_formulas_stay_text_in_csv(tmp_path):
     output.write_results(tmp_path / "a.csv", hostile(), "", files.refuse)
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
     assert [(row["post"], row["claim"]) for row in rows] == [("'-2+3", "'=1+1"), ("'-2+3", "'@b")]
-
-
-def test_the_editors_sheet(tmp_path):
-    output.write_results(tmp_path / "a.xlsx", hostile(), "", files.refuse)
-    header, row = openpyxl.load_workbook(tmp_path / "a.xlsx").active.rows
-    assert [cell.value for cell in header[:4]] == ["Sender", "text", "status", "match 1 claim"]
-    assert [(cell.value, cell.data_type) for cell in row[:4]] == [
-        (v, "s") for v in ("+cmd", "-2+3", "match", "=1+1")
-    ]
-    assert [cell.hyperlink.target for cell in row if cell.hyperlink] == ["https://example.org/a"]
 
 
 def test_a_run_keeps_the_order_of_tied_matches_in_plain_decimals(tmp_path):

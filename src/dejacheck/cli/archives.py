@@ -17,12 +17,6 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-def _open(folder: Path) -> "Archive":
-    from dejacheck.archive import Archive
-
-    return Archive(folder)
-
-
 def _show_notes(opened: "Archive") -> None:
     from dejacheck.archive import store_of
 
@@ -127,7 +121,7 @@ def embed(archive: opt.ArchivePath, device: opt.Device = "cpu", ray: opt.Ray = N
       dejacheck add my-archive feed.json --no-embed
       dejacheck embed my-archive
     """
-    opened = _open(archive)
+    opened = opt.opened(archive)
     with console.progress_bars() as progress:
         if ray is None:
             opened.embed(device=device, progress=progress)
@@ -156,71 +150,13 @@ def export(
     """
     from dejacheck.formats import output
 
-    opened = _open(archive)
+    opened = opt.opened(archive)
     if feedback:
         output.check_name(out, (".jsonl",))
         output.write_lines(out, map(asdict, opened.feedback()))
     else:
         output.write_fact_checks(out, opened, console.Problems())
     console.note(f"Wrote {out}.")
-
-
-@commands.command()
-def remove(
-    archive: opt.ArchivePath,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The fact-checks' ids.")],
-) -> None:
-    """Remove fact-checks. Later imports leave them out, unless they have --replace.
-
-    \b
-    Example:
-      dejacheck remove my-archive fc-12 fc-31
-    """
-    _open(archive).remove(*ids)
-    console.say(f"{len(set(ids)):,} removed.")
-
-
-@commands.command()
-def history(
-    archive: opt.ArchivePath,
-    id: Annotated[str, typer.Argument(metavar="ID", help="The fact-check's id.")],
-    as_json: opt.AsJson = False,
-) -> None:
-    """List the earlier versions of a fact-check, also of one that is no longer there.
-
-    \b
-    Example:
-      dejacheck history my-archive fc-12
-    """
-    versions = _open(archive).history(id)
-    if as_json:
-        rows = [asdict(v) | {"fact_check": v.fact_check.to_dict()} for v in versions]
-        console.show_json({"versions": rows})
-        return
-    for version in versions:
-        console.say(f"{version.number}. {console.heading(version.fact_check)}")
-        console.say(f"{console.details(version.fact_check)} · {version.reason} {version.time}", 3)
-    if not versions:
-        console.say(f"There is no earlier version of {id}.")
-
-
-@commands.command()
-def restore(
-    archive: opt.ArchivePath,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The fact-checks' ids.")],
-    version: Annotated[
-        int | None, typer.Option(help="Its number in `history`; by default the last.")
-    ] = None,
-) -> None:
-    """Bring back fact-checks as they were before they were overwritten, withdrawn or removed.
-
-    \b
-    Example:
-      dejacheck restore my-archive fc-12 fc-31
-    """
-    opened = _open(archive)
-    for id in dict.fromkeys(ids):
-        console.say(f"Restored {id}. {console.heading(opened.restore(id, version))}")
 
 
 @commands.command()
@@ -231,7 +167,7 @@ def info(archive: opt.ArchivePath, as_json: opt.AsJson = False) -> None:
     Example:
       dejacheck info my-archive
     """
-    found = _open(archive).info()
+    found = opt.opened(archive).info()
     if as_json:
         console.show_json(asdict(found))
         return
@@ -268,7 +204,7 @@ def thresholds(
     Example:
       dejacheck thresholds my-archive --match 0.9 --possible 0.2
     """
-    opened = _open(archive)
+    opened = opt.opened(archive)
     opened.set_thresholds(match=match, possible=possible)
     console.say(
         ", ".join(f"{name} from {value}" for name, value in opened.info().thresholds.items())
@@ -291,7 +227,7 @@ def upgrade(
     Example:
       dejacheck upgrade my-archive --system trained/
     """
-    opened = _open(archive)
+    opened = opt.opened(archive)
     with console.progress_bars() as progress:
         opened.upgrade(system, encoder=encoder, adapter=adapter, device=device, progress=progress)
     console.say(f"{archive} now uses the system {opened.info().system}.")
@@ -306,7 +242,7 @@ def check(archive: opt.ArchivePath) -> None:
     Example:
       dejacheck check my-archive
     """
-    opened = _open(archive)
+    opened = opt.opened(archive)
     with console.progress_bars() as progress:
         for fault in opened.check(progress=progress):
             console.say(f"Mended: {fault}.")
@@ -324,4 +260,4 @@ def backup(
     Example:
       dejacheck backup my-archive backups/monday
     """
-    console.say(f"Copied {len(_open(archive).backup(target)):,} fact-checks to {target}.")
+    console.say(f"Copied {len(opt.opened(archive).backup(target)):,} fact-checks to {target}.")

@@ -110,14 +110,17 @@ def match(
     """
     from dejacheck.archive import Archive
     from dejacheck.formats import output
-    from dejacheck.formats.posts import read_posts
+    from dejacheck.formats.posts import posts_of, read_sheets
     from dejacheck.formats.transcripts import with_context
-    from dejacheck.workflows import on_cores
+    from dejacheck.workflows import on_cores, results_sheet
+    from dejacheck.workflows.batch import each_once
 
     opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
-    output.check_name(out, output.RESULTS)
+    is_workbook = output.check_name(out, output.RESULTS) == ".xlsx"
+    k = min(k, results_sheet.SHOWN) if is_workbook else k
     problems = console.Problems()
-    found = read_posts(posts, parse_options(column, encoding), on_problem=problems)
+    sheets = read_sheets(posts, parse_options(column, encoding), problems)
+    found = posts_of(sheets)
     if transcripts:
         found = with_context(found, transcripts)
     statuses: Counter[str] = Counter()
@@ -133,14 +136,19 @@ def match(
             progress("matching", done, len(found))
             yield result
 
-    with console.progress_bars() as progress:
+    def looked_up(distinct: list[Post]) -> Iterator[Result]:
         if ray is None:
-            results = on_cores.match(opened, found, k, filters, translator)
-        else:
-            from dejacheck.workflows import on_ray
+            return on_cores.match(opened, distinct, k, filters, translator)
+        from dejacheck.workflows import on_ray
 
-            results = on_ray.match(opened, ray, found, k, filters, translator)
-        output.write_results(out, watched(results), opened.info().system, problems)
+        return on_ray.match(opened, ray, distinct, k, filters, translator)
+
+    with console.progress_bars() as progress:
+        results = watched(each_once(found, looked_up))
+        if is_workbook:
+            results_sheet.write_results_sheet(out, opened, sheets, results, problems)
+        else:
+            output.write_results(out, results, opened.info().system, problems)
     for text, count in notes.items():
         console.note(text if count == statuses.total() else f"{count:,} post(s): {text}")
     counts = "".join(f"{count:,} {status}, " for status, count in statuses.most_common())

@@ -9,6 +9,7 @@ import typer
 
 from dejacheck.cli import console
 from dejacheck.cli import options as opt
+from dejacheck.errors import InputError
 
 commands = typer.Typer()
 
@@ -164,8 +165,9 @@ def serve(
     rate_limit: Annotated[
         int, typer.Option(min=1, help="Requests a minute for each client.")
     ] = 6_000,
+    system: opt.System = None,
 ) -> None:
-    """Serve the web page and the HTTP API.
+    """Serve the web page and the HTTP API. A new folder becomes an empty archive.
 
     \b
     Example:
@@ -174,6 +176,8 @@ def serve(
     from dejacheck.archive import Archive
     from dejacheck.server import app
     from dejacheck.server.settings import Settings
+    from dejacheck.store.database import FILE_NAME
+    from dejacheck.systems.system import load_system
 
     settings = Settings(
         host=host,
@@ -184,4 +188,10 @@ def serve(
         newsroom=newsroom,
         rate_limit=rate_limit,
     )
-    app.serve(Archive(archive), settings, port, lambda url: console.note(f"Serving at {url}"))
+    if not (read_only or (archive / FILE_NAME).exists()):
+        console.note(f"Making a new, empty archive in {archive}. Its models may need downloading.")
+        Archive.create(archive, system=system or "default")
+    opened = Archive(archive)
+    if system and load_system(system).recipe.name != opened.info().system:
+        raise InputError(f"{archive} has another system: change it with `dejacheck upgrade`")
+    app.serve(opened, settings, port, lambda url: console.note(f"Serving at {url}"))

@@ -2,12 +2,15 @@
 
 import datetime as dt
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dejacheck.errors import InputError
 from dejacheck.records import Filters
+
+if TYPE_CHECKING:
+    from dejacheck.archive import Archive
 
 ArchivePath = Annotated[Path, typer.Argument(metavar="ARCHIVE", help="The archive's folder.")]
 PostsPath = Annotated[Path, typer.Argument(metavar="POSTS", help="A file of posts.")]
@@ -56,6 +59,19 @@ Transcripts = Annotated[
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
 
 
+def opened(folder: Path) -> "Archive":
+    from dejacheck.archive import Archive
+
+    return Archive(folder)
+
+
+def day(name: str, text: str | None) -> dt.date | None:
+    try:
+        return dt.date.fromisoformat(text) if text else None
+    except ValueError:
+        raise InputError(f"--{name} {text} is not a date: write it as 2024-01-31") from None
+
+
 def filters(
     language: str | None,
     publisher: str | None,
@@ -63,11 +79,5 @@ def filters(
     since: str | None,
     until: str | None,
 ) -> Filters:
-    def day(name: str, text: str | None) -> dt.date | None:
-        try:
-            return dt.date.fromisoformat(text) if text else None
-        except ValueError:
-            raise InputError(f"--{name} {text} is not a date: write it as 2024-01-31") from None
-
     first, last = day("since", since), day("until", until)
     return Filters(language=language, publisher=publisher, rating=rating, since=first, until=last)

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from dejacheck.errors import InputError, SetupError
+from dejacheck.text.furniture import is_furniture
 
 BYTE_LIMIT, PIXEL_LIMIT = 20_000_000, 40_000_000
 LANGUAGES_VARIABLE = "DEJACHECK_OCR_LANGUAGES"
@@ -110,6 +111,7 @@ def _sure_text(table: str) -> str:
     paragraphs: dict[tuple[str, ...], list[str]] = {}
     for place, words in lines.items():
         sure = sum(confidence for confidence, _ in words) / len(words) >= _SURE_LINE
-        if sure and any(len(word) > 1 for _, word in words):
+        is_own = not is_furniture(" ".join(word for _, word in words))
+        if sure and is_own and any(len(word) > 1 for _, word in words):
             paragraphs.setdefault(place[:3], []).extend(word for _, word in words)
     return "\n".join(" ".join(words) for words in paragraphs.values())

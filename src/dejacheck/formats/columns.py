@@ -7,6 +7,8 @@ from functools import lru_cache
 from dejacheck.errors import InputError
 from dejacheck.text.tokens import strip_accents
 
+NO_COLUMN = "-"
+"""Named for a field, it keeps that field from being read."""
 _FACT_CHECK = {
     "id": "id vclaim_id fact_check_id claim_id uid uuid identifier",
     "claim": "claim vclaim claim_reviewed claimReview_claimReviewed claim_text normalized_claim "
@@ -54,13 +56,15 @@ class Columns:
     ) -> None:
         for name in named.keys() - usual.keys():
             raise InputError(f"--column {name}=...: the fields are {', '.join(usual)}")
-        self._needed, self.named = needed, named
-        taken = {_key(column) for column in named.values()}
+        self._needed = needed
+        self.named = {name: column for name, column in named.items() if column != NO_COLUMN}
+        taken = {_key(column) for column in self.named.values()}
         self._keys = {
             name: [_key(named[name])]
             if name in named
             else [key for key in map(_key, aliases.split()) if key not in taken]
             for name, aliases in usual.items()
+            if named.get(name) != NO_COLUMN
         }
         self._mappings: dict[tuple[str, ...], dict[str, str]] = {}
 
@@ -75,6 +79,11 @@ class Columns:
                 if (found := [key for key in keys if key in present])
             }
         return self._mappings[names]
+
+    def options(self, name: str, names: Iterable[str]) -> list[str]:
+        """The columns that a field could be in, by their names, best first."""
+        present = {_key(column[:200]): column for column in reversed(list(names))}
+        return [present[key] for key in self._keys.get(name, ()) if key in present]
 
     def score(self, names: Iterable[str]) -> int:
         mapping = self.mapping(names)

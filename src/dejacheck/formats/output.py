@@ -13,7 +13,6 @@ from dejacheck.records import FIELDS, FactCheck, Match, Result
 
 EXPORTS = (".jsonl", ".csv", ".tsv", ".xlsx", ".jsonld", ".json")
 RESULTS = (".run", ".jsonl", ".csv", ".tsv", ".xlsx")
-_EDITOR_MATCHES = 3
 
 
 def check_name(path: Path, allowed: tuple[str, ...]) -> str:
@@ -84,15 +83,14 @@ def _write_records(path: Path, records: Iterable[FactCheck], on_problem: OnProbl
 
 
 def write_results(path: Path, results: Iterable[Result], tag: str, on_problem: OnProblem) -> None:
-    suffix = check_name(path, RESULTS)
+    """A workbook is not among these: it is the user's own, from workflows/results_sheet.py."""
+    suffix = check_name(path, RESULTS[:-1])
     if suffix == ".run":
         with files.whole_text_file(path) as stream:
             tag = "-".join(tag.split()) or "dejacheck"
             stream.writelines(line for result in results for line in trec.run_lines(result, tag))
     elif suffix == ".jsonl":
         write_lines(path, (result.to_dict() for result in results))
-    elif suffix == ".xlsx":
-        _write_for_editor(path, list(results), on_problem)
     else:
         write_sheet(
             path, _MATCH_COLUMNS, (row for r in results for row in _match_rows(r)), on_problem
@@ -134,24 +132,3 @@ def _match_rows(result: Result) -> Iterator[list[Any]]:
 def warnings_of(match: Match) -> str:
     disputed = ["Fact-checks of this claim disagree on its rating."] * match.ratings_disagree
     return " ".join([*match.evidence.warnings, *disputed])
-
-
-def _write_for_editor(path: Path, results: list[Result], on_problem: OnProblem) -> None:
-    """One row for each post: the user's own columns, then the answer."""
-    owns = [r.post.extra or {"id": r.post.id, "text": r.post.text} for r in results]
-    columns = list(dict.fromkeys(name for own in owns for name in own))
-    parts = ("claim", "title", "rating", "probability", "publisher", "date", "link", "warnings")
-    count = min(_EDITOR_MATCHES, max((len(result.matches) for result in results), default=0))
-    ours = ["status", *(f"match {n} {part}" for n in range(1, count + 1) for part in parts)]
-    ours += [f"match {n} relation" for n in range(1, count + 1)]
-    rows = []
-    for result, own in zip(results, owns, strict=True):
-        row = [*map(own.get, columns), result.error or result.status]
-        for match in result.matches[:count]:
-            record = match.fact_check
-            row += [record.claim, record.title, record.rating, match.probability, record.publisher]
-            row += [record.date, Link(record.url), warnings_of(match)]
-        row += [None] * len(parts) * (count - len(result.matches))
-        rows.append(row + [match.relation for match in result.matches[:count]])
-    header = [*columns, *(f"{name} (dejacheck)" if name in columns else name for name in ours)]
-    write_sheet(path, header, rows, on_problem)

@@ -1,8 +1,12 @@
 """Writing rows as CSV or XLSX, so that text stays text in a spreadsheet."""
 
 import csv
+import datetime as dt
 import json
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,6 +20,11 @@ from dejacheck.text.links import is_web_link
 
 _CELL_LIMIT, _LINK_LIMIT, _LINKS_PER_SHEET = 32_767, 2_000, 65_000
 SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+_TIMES: dict[type, str] = {
+    dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss",
+    dt.timedelta: "[h]:mm:ss",
+}  # fmt: skip
+_WIDE = re.compile("claim|text|title|post|link|reply|message", re.IGNORECASE)
 
 
 class Link(str):
@@ -30,6 +39,16 @@ def _plain(value: Any) -> str | int | float:
     return value if isinstance(value, str | int | float) else "" if value is None else str(value)
 
 
+@dataclass(frozen=True)
+class Page:
+    """A sheet to write. `above` are rows to stand over its header."""
+
+    header: Sequence[Any]
+    rows: Iterable[Sequence[Any]]
+    name: str = ""
+    above: Sequence[Sequence[Any]] = ()
+
+
 def _is_clickable(cell: str) -> bool:
     return isinstance(cell, Link) and is_web_link(cell) and len(cell) < _LINK_LIMIT
 
@@ -38,7 +57,7 @@ def write_sheet(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], on_problem: OnProblem
 ) -> None:
     if files.suffix_of(path) == ".xlsx":
-        _write_xlsx(path, header, rows, on_problem)
+        write_workbook(path, [Page(header, rows)], on_problem)
         return
     with files.whole_text_file(path) as stream:
         writer = csv.writer(stream, delimiter="\t" if files.suffix_of(path) == ".tsv" else ",")
@@ -47,22 +66,23 @@ def write_sheet(
             writer.writerow(defuse(c) if isinstance(c, str) else c for c in map(_plain, row))
 
 
-def _write_xlsx(
-    path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], on_problem: OnProblem
-) -> None:
+def write_workbook(path: Path, pages: Sequence[Page], on_problem: OnProblem) -> None:
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
-    if len(header) > _SHEET_COLUMNS:
-        raise InputError(f"{len(header):,} columns do not fit in a sheet: write .csv or .jsonl")
+    if (width := max(len(page.header) for page in pages)) > _SHEET_COLUMNS:
+        raise InputError(f"{width:,} columns do not fit in a sheet: write .csv or .jsonl")
     with files.whole_file(path) as draft:
         options = {"constant_memory": True, "tmpdir": str(draft.parent), "use_zip64": True}
-        book, rest = xlsxwriter.Workbook(draft, options), iter(rows)
-        first = list(islice(rest, 1))
-        while first or not book.worksheets():
-            _add_sheet(book, header, islice(chain(first, rest), SHEET_ROWS - 1), on_problem)
-            first = list(islice(rest, 1))
-        if (sheets := len(book.worksheets())) > 1:
+        book = xlsxwriter.Workbook(draft, options | {"remove_timezone": True})
+        formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIMES.items()}
+        for page in pages:
+            rest, room = iter(page.rows), SHEET_ROWS - 1 - len(page.above)
+            _add_sheet(book, replace(page, rows=islice(rest, room)), formats, on_problem)
+            for first in rest:
+                more = Page(page.header, chain([first], islice(rest, SHEET_ROWS - 2)))
+                _add_sheet(book, more, formats, on_problem)
+        if (sheets := len(book.worksheets())) > len(pages):
             reason = f"one sheet cannot hold all the rows, so they are on {sheets}"
             on_problem(Problem(path.name, reason, skipped=False))
         try:
@@ -71,28 +91,42 @@ def _write_xlsx(
             raise OSError(f"cannot write {path}: {error}") from error
 
 
-def _add_sheet(
-    book: Any, header: Sequence[str], rows: Iterable[Sequence[Any]], on_problem: OnProblem
-) -> None:
-    sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-    sheet.freeze_panes(1, 0)
+def _new_sheet(book: Any, name: str) -> Any:
+    """Excel takes fewer names than other programs do."""
+    from xlsxwriter.exceptions import XlsxInputError
+
+    for wanted in (name or None, *(f"Sheet {len(book.worksheets()) + n}" for n in range(1, 99))):
+        with suppress(XlsxInputError):
+            return book.add_worksheet(wanted)
+    raise InputError(f"cannot name the sheet {name}: rename it")
+
+
+def _add_sheet(book: Any, page: Page, formats: dict[type, Any], on_problem: OnProblem) -> None:
+    sheet, bold = _new_sheet(book, page.name), book.add_format({"bold": True})
+    top, header = len(page.above), [str(name) for name in page.header]
     for column, name in enumerate(header):
-        wide = any(word in name.lower() for word in ("claim", "text", "title", "post", "link"))
-        sheet.set_column(column, column, 50 if wide else 14)
-        sheet.write_string(0, column, name, bold)
+        sheet.set_column(column, column, 50 if _WIDE.search(name) else 18)
     number = links = 0
-    for number, row in enumerate(rows, 1):
-        for column, cell in enumerate(map(_plain, row)):
-            if not isinstance(cell, str):
-                sheet.write_number(number, column, cell)
+    for number, row in enumerate(chain(page.above, [page.header], page.rows)):
+        style = bold if number == top else None
+        for column, value in enumerate(row):
+            if type(value) in formats and getattr(value, "year", 1900) >= 1900:
+                sheet.write_datetime(number, column, value, formats[type(value)])
+            elif isinstance(value, bool):
+                sheet.write_boolean(number, column, value)
+            elif not isinstance(cell := _plain(value), str):
+                sheet.write_number(number, column, cell, style)
             elif _is_clickable(cell) and links < _LINKS_PER_SHEET:
                 links += 1
                 if sheet.write_url(number, column, cell, string=cell):
                     sheet.write_string(number, column, cell)
             elif cell:
-                sheet.write_string(number, column, cell[:_CELL_LIMIT])
+                sheet.write_string(number, column, cell[:_CELL_LIMIT], style)
                 if len(cell) > _CELL_LIMIT:
                     place = f"{Path(book.filename).name}, {sheet.name}, row {number + 1}"
-                    reason = f"its {header[column]} was cut to fit a cell; .jsonl keeps it whole"
+                    name = header[column] if column < len(header) else "text"
+                    reason = f"its {name} was cut to fit a cell; .jsonl keeps it whole"
                     on_problem(Problem(place, reason, skipped=False))
-    sheet.autofilter(0, 0, number, len(header) - 1)
+    if header:
+        sheet.freeze_panes(top + 1, 0)
+        sheet.autofilter(top, 0, number, len(header) - 1)

@@ -5,9 +5,11 @@ import datetime as dt
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 from dejacheck.errors import InputError
 from dejacheck.formats import files
@@ -35,11 +37,20 @@ def defuse(cell: str) -> str:
 
 
 def delimited_rows(lines: list[str], delimiter: str, name: str, on_problem: OnProblem) -> Rows:
-    """Rows that are not blank. A stray quote costs at most its own line."""
+    """Rows that are not blank."""
+    for place, cells, fault in every_row(lines, delimiter, name):
+        if fault:
+            on_problem(Problem(place, fault))
+        elif any(cells):
+            yield place, cells
+
+
+def every_row(lines: list[str], delimiter: str, name: str) -> Iterator[tuple[str, list[str], str]]:
+    """Each row's place, cells and fault, if it has one. A stray quote costs only its own line."""
     csv.field_size_limit(max(csv.field_size_limit(), 4 * FIELD_LIMIT))
     start = 0
     while start < len(lines):
-        place = f"{name}, line {start + 1}"
+        place, fault = f"{name}, line {start + 1}", ""
         rest = map(lines.__getitem__, range(start, len(lines)))
         reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
         try:
@@ -47,13 +58,11 @@ def delimited_rows(lines: list[str], delimiter: str, name: str, on_problem: OnPr
             start += reader.line_num
         except csv.Error as error:
             # Tab-separated files are often written with no quoting, so a quote is only a quote.
-            cells = lines[start].split("\t") if delimiter == "\t" else []
-            if not cells:
-                on_problem(Problem(place, f"its quotes do not pair up ({error})"))
+            cells = lines[start].split(delimiter)
+            fault = f"its quotes do not pair up ({error})" * (delimiter != "\t")
             start += 1
         cells = [(c[1:] if c[:1] == "'" and _FORMULA.match(c) else c).strip() for c in cells]
-        if any(cells):
-            yield place, cells
+        yield place, cells, fault
 
 
 def best_delimiter(lines: list[str], score: HeaderScore) -> str | None:
@@ -81,13 +90,14 @@ def check_size(path: Path) -> None:
                 raise files.too_large(path)
 
 
-def sheets(path: Path) -> list[list[tuple[str, list[str]]]]:
+def grids(path: Path) -> dict[str, list[list[Any]]]:
+    """Each sheet's cells by its name, with dates and numbers as such."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         check_size(path)
         with CalamineWorkbook.from_path(path) as book:
-            grids = {
+            return {
                 name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
                 for name in book.sheet_names
             }
@@ -95,13 +105,16 @@ def sheets(path: Path) -> list[list[tuple[str, list[str]]]]:
         raise InputError(
             f"{path} is not a readable spreadsheet ({error}): save it again"
         ) from error
+
+
+def sheets(path: Path) -> list[list[tuple[str, list[str]]]]:
     return [
         [
             (f"{path}, sheet {name}, row {number}", cells)
             for number, row in enumerate(grid, 1)
             if any(cells := [cell_text(value) for value in row])
         ]
-        for name, grid in grids.items()
+        for name, grid in grids(path).items()
     ]
 
 
@@ -113,37 +126,54 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
+def header_place(rows: Iterable[list[str]], score: HeaderScore) -> int | None:
+    """Of the first rows that are not blank, the one that reads best as a header."""
+    filled = islice(((at, cells) for at, cells in enumerate(rows) if any(cells)), _HEADER_WITHIN)
+    scores = {at: found for at, cells in filled if (found := score(cells))}
+    return max(scores, key=scores.__getitem__, default=None)
+
+
 def under_header(
     rows: Rows, score: HeaderScore, on_problem: OnProblem
 ) -> Iterator[tuple[str, dict[str, str]]] | None:
     """The rows below the header, by column name; None when there is no header."""
     top = list(islice(rows, _HEADER_WITHIN))
-    scores = [score(cells) for _, cells in top]
-    if not any(scores):
+    if (at := header_place((cells for _, cells in top), score)) is None:
         return None
-    at = scores.index(max(scores))
-    return _by_name(top[at][1], [iter(top[at + 1 :]), rows], on_problem)
+    return _by_name(top[at][1], chain(top[at + 1 :], rows), on_problem)
 
 
-def _by_name(
-    header: list[str], parts: list[Rows], on_problem: OnProblem
-) -> Iterator[tuple[str, dict[str, str]]]:
+def column_names(header: list[str]) -> list[str]:
+    """With a name for each blank one, and a number after each repeated one."""
     seen: Counter[str] = Counter()
     names = []
     for position, name in enumerate(header, 1):
         seen[name] += 1
         numbered = name if seen[name] == 1 else f"{name} ({seen[name]})"
         names.append(numbered if name else f"column {position}")
-    for part in parts:
-        for place, cells in part:
-            if any(cells[len(names) :]):
-                reason = (
-                    f"it has {len(cells)} cells and the header has {len(names)}: quote the text"
-                )
-                on_problem(Problem(place, reason))
-            elif cells != header:
-                padded = cells[: len(names)] + [""] * (len(names) - len(cells))
-                yield place, dict(zip(names, padded, strict=True))
+    return names
+
+
+def by_name(names: list[str], cells: list[str]) -> dict[str, str]:
+    if any(cells[len(names) :]):
+        raise ValueError(
+            f"it has {len(cells)} cells and the header has {len(names)}: quote the text"
+        )
+    return dict(zip(names, [*cells, *[""] * len(names)], strict=False))
+
+
+def _by_name(
+    header: list[str], rows: Rows, on_problem: OnProblem
+) -> Iterator[tuple[str, dict[str, str]]]:
+    names = column_names(header)
+    for place, cells in rows:
+        try:
+            row = by_name(names, cells)
+        except ValueError as error:
+            on_problem(Problem(place, str(error)))
+        else:
+            if cells != header:
+                yield place, row
 
 
 def read_table(
@@ -158,6 +188,25 @@ def read_table(
     if delimiter is None:
         return None
     return under_header(delimited_rows(lines, delimiter, str(path), on_problem), score, on_problem)
+
+
+def likely_header(path: Path, score: HeaderScore, encoding: str | None) -> list[str]:
+    """The columns' names, for a user to choose from. With no known name, the first widest row's."""
+    if files.suffix_of(path) in SPREADSHEETS:
+        tops = [[cells for _, cells in sheet[:_HEADER_WITHIN]] for sheet in sheets(path)]
+    else:
+        lines = split_lines(files.read_text(path, encoding, lambda problem: None)[:100_000])
+        known = best_delimiter(lines, score)
+        tables = (
+            delimited_rows(lines, each, "", lambda problem: None) for each in known or ",\t;|"
+        )
+        tops = [[cells for _, cells in islice(rows, _HEADER_WITHIN)] for rows in tables]
+        tops.sort(key=lambda top: -median(map(len, top or [[]])))
+    for top in tops:
+        if (at := header_place(top, score)) is not None:
+            return column_names(top[at])
+    widest = (max(top, key=lambda cells: sum(map(bool, cells))) for top in tops if top)
+    return column_names(next(widest, []))
 
 
 def first_row(path: Path, encoding: str | None) -> str:

@@ -1,6 +1,7 @@
 """Which fact-checks a search may return."""
 
 import datetime as dt
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from dejacheck.index.reader import Index, Mask
 from dejacheck.records import Filters
 from dejacheck.text.language import language_code
 from dejacheck.text.lexicon import COMMON_RATINGS, common_rating, rating_key
-from dejacheck.text.links import host_of
+from dejacheck.text.publishers import is_publisher
 
 
 def apply_filters(index: Index, filters: Filters) -> tuple[Mask, list[str]]:
@@ -22,7 +23,7 @@ def apply_filters(index: Index, filters: Filters) -> tuple[Mask, list[str]]:
         languages = index.labels("language")
         tests["language"] = languages.where(code.__eq__), languages.where("".__eq__)
     if filters.publisher:
-        tests["publisher"] = _publisher(index, filters.publisher.strip().casefold())
+        tests["publisher"] = _publisher(index, filters.publisher)
     if filters.rating:
         wanted, ratings = rating_key(filters.rating), index.labels("rating")
         read = common_rating if wanted in COMMON_RATINGS else rating_key
@@ -40,11 +41,8 @@ def apply_filters(index: Index, filters: Filters) -> tuple[Mask, list[str]]:
 
 
 def _publisher(index: Index, wanted: str) -> tuple[Mask, Mask]:
-    """By name in any letter case, or by site, with its subdomains."""
-    site = host_of(wanted if "//" in wanted else f"//{wanted}")
+    """By its name or its site, with that site's subdomains."""
     names, sites = index.labels("publisher"), index.labels("site")
-    by_name = names.where(
-        lambda name: name.casefold().removeprefix("www.") in {wanted, site or wanted}
-    )
-    by_site = sites.where(lambda host: "." in site and f".{host}".endswith(f".{site}"))
-    return by_name | by_site, names.where("".__eq__) & sites.where("".__eq__)
+    is_wanted = partial(is_publisher, wanted)
+    passes = names.where(is_wanted) | sites.where(is_wanted)
+    return passes, names.where("".__eq__) & sites.where("".__eq__)

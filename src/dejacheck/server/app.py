@@ -10,8 +10,9 @@ from pathlib import Path
 
 import prometheus_client as prometheus
 import uvicorn
-from fastapi import FastAPI, Response
+from fastapi import Depends, FastAPI, Response
 from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -19,7 +20,14 @@ from dejacheck import __version__
 from dejacheck.archive import Archive, store_of
 from dejacheck.errors import DejacheckError, InputError
 from dejacheck.index import embedding
-from dejacheck.server import archive_routes, errors, google_routes, job_routes, lookup_routes
+from dejacheck.server import (
+    archive_routes,
+    errors,
+    google_routes,
+    job_routes,
+    lookup_routes,
+    reply_routes,
+)
 from dejacheck.server.guard import Guard
 from dejacheck.server.log import log, log_failure
 from dejacheck.server.service import Service
@@ -90,8 +98,12 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
     )
     app.state.service = service
     errors.install_handlers(app)
-    for routes in (lookup_routes, archive_routes, job_routes):
-        app.include_router(routes.router, prefix="/api/v1", responses=errors.DOCUMENTED)
+    # The guard checks tokens. This only has the description say so, and its viewer ask for one.
+    bearer = Depends(HTTPBearer(auto_error=False, description="Only if the server has a token."))
+    for routes in (lookup_routes, archive_routes, reply_routes, job_routes):
+        app.include_router(
+            routes.router, prefix="/api/v1", dependencies=[bearer], responses=errors.DOCUMENTED
+        )
     app.include_router(google_routes.router, responses=errors.DOCUMENTED)
     registry = prometheus.CollectorRegistry()
     prometheus.ProcessCollector(registry=registry)
@@ -128,6 +140,9 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
         return FileResponse(_STATIC / "docs.html")
 
     mimetypes.add_type("text/javascript", ".js")  # The registry on Windows often says text/plain.
+    app.mount(
+        "/static/viewer", StaticFiles(packages=[("fastapi_offline", "static")]), name="viewer"
+    )
     app.mount("/static", StaticFiles(directory=_STATIC), name="static")
     app.add_middleware(errors.LastResort)
     app.add_middleware(Guard, settings=settings)

@@ -1,6 +1,5 @@
 """Routes that read and change what the archive holds."""
 
-import json
 from dataclasses import asdict, replace
 from typing import Annotated, Any
 
@@ -12,32 +11,34 @@ from dejacheck.formats.ids import stable_id
 from dejacheck.formats.json_items import check_depth
 from dejacheck.records import FactCheck, Feedback
 from dejacheck.server import schemas
-from dejacheck.server.service import WRITES, Served, Service
-from dejacheck.store.database import get_setting, set_setting
+from dejacheck.server.service import WRITES, Served, Service, record_out
+from dejacheck.store.database import get_setting
 from dejacheck.store.identity import place_of
-from dejacheck.text.language import language_code
 from dejacheck.text.links import host_of
-from dejacheck.workflows.listing import list_fact_checks
+from dejacheck.workflows import listing
 
 router = APIRouter(tags=["Archive"])
-_TEMPLATES = {
-    "en": '{publisher} checked this claim: "{claim}" Their verdict: {rating}. Read more: {url}',
-    "es": "{publisher} verificó esta afirmación: «{claim}» Su veredicto: {rating}. Más en: {url}",
-    "pt": '{publisher} verificou esta alegação: "{claim}" O veredito: {rating}. Leia mais: {url}',
-    "fr": "{publisher} a vérifié cette affirmation : « {claim} » "
-    "Son verdict : {rating}. À lire : {url}",
-    "hi": '{publisher} ने इस दावे की जाँच की है: "{claim}" नतीजा: {rating}। पूरा पढ़ें: {url}',
-    "ar": "تحقق {publisher} من هذا الادعاء: «{claim}» النتيجة: {rating}. اقرأ المزيد: {url}",
-}
 
 
 @router.get("/archive")
 def archive(service: Served, request: Request) -> dict[str, Any]:
-    """The archive in figures, and whether this request's token can write."""
+    """The archive in figures, and whether this request's token can write.
+
+    `revision` changes whenever its fact-checks do.
+    """
+    with store_of(service.archive).database.read() as connection:
+        revision = get_setting(connection, "revision")
     return asdict(service.archive.info()) | {
         "can_write": request.state.can_write,
         "newsroom": service.settings.newsroom,
+        "revision": revision,
     }
+
+
+@router.get("/facets")
+def facets(service: Served) -> dict[str, dict[str, int]]:
+    """The languages, publishers and ratings that a filter can name, with their counts."""
+    return listing.facets(service.archive)
 
 
 def _stored(service: Service, id: str) -> FactCheck:
@@ -59,8 +60,8 @@ def _checked(fields: dict[str, Any]) -> dict[str, Any]:
 def fact_checks(service: Served, query: Annotated[schemas.ListQuery, Query()]) -> Any:
     """List fact-checks, newest first."""
     page = slice(query.offset, query.offset + query.limit)
-    records, total = list_fact_checks(service.archive, query.words, query.filters(), page)
-    return {"total": total, "fact_checks": [record.to_dict() for record in records]}
+    records, total = listing.list_fact_checks(service.archive, query.words, query.filters(), page)
+    return {"total": total, "fact_checks": list(map(record_out, records))}
 
 
 @router.post(
@@ -85,20 +86,20 @@ def add(service: Served, body: schemas.FactCheckIn) -> Any:
             else "claim: the archive has this fact-check already: find it, and correct it there",
         )
     service.archive.add([record], replace=True, embed=False)
-    return record.to_dict()
+    return record_out(record)
 
 
 @router.get("/fact-checks/{id:path}", response_model=schemas.FactCheckOut)
 def read(service: Served, id: str) -> Any:
     """One fact-check, whole."""
-    return _stored(service, id).to_dict()
+    return record_out(_stored(service, id))
 
 
 @router.patch("/fact-checks/{id:path}", response_model=schemas.FactCheckOut, dependencies=WRITES)
 def correct(service: Served, id: str, body: schemas.FactCheckFields) -> Any:
     """Correct the given fields. Later imports leave them as they are."""
     changes = _checked(body.model_dump(exclude_unset=True))
-    return service.archive.edit(_stored(service, id).id, **changes).to_dict()
+    return record_out(service.archive.edit(_stored(service, id).id, **changes))
 
 
 @router.delete("/fact-checks/{id:path}", status_code=204, dependencies=WRITES)
@@ -113,10 +114,10 @@ def give_feedback(service: Served, body: schemas.FeedbackIn) -> Feedback:
     return service.archive.give_feedback(body.post, body.fact_check_id, same=body.same)
 
 
-@router.get("/feedback", dependencies=WRITES)
-def feedback(service: Served) -> list[Feedback]:
+@router.get("/feedback", response_model=list[schemas.FeedbackOut], dependencies=WRITES)
+def feedback(service: Served) -> Any:
     """All feedback. It holds other people's posts, so a read-only token cannot list it."""
-    return service.archive.feedback()
+    return service.feedback_out(service.archive.feedback())
 
 
 @router.delete("/feedback/{id}", status_code=204, dependencies=WRITES)
@@ -124,24 +125,3 @@ def undo_feedback(service: Served, id: Annotated[int, Path(ge=0, lt=2**62)]) -> 
     """Undo one piece of feedback."""
     if not service.archive.undo_feedback(id):
         raise HTTPException(404, "id: there is no such feedback")
-
-
-@router.get("/templates")
-def templates(service: Served) -> dict[str, str]:
-    """Each language's reply template, with {claim}, {rating}, {publisher}, {date} and {url}."""
-    with store_of(service.archive).database.read() as connection:
-        return _TEMPLATES | dict(json.loads(get_setting(connection, "templates") or "{}"))
-
-
-@router.put("/templates/{language}", status_code=204, dependencies=WRITES)
-def set_template(
-    service: Served, language: Annotated[str, Path(max_length=35)], body: schemas.Template
-) -> None:
-    """Store a language's reply template."""
-    if not language_code(language):
-        raise InputError("language: not a language code, such as pt")
-    with store_of(service.archive).database.write() as connection:
-        stored = json.loads(get_setting(connection, "templates") or "{}")
-        set_setting(
-            connection, "templates", json.dumps(stored | {language_code(language): body.text})
-        )

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dejacheck.errors import ConflictError, DejacheckError, InputError
 from dejacheck.server.log import log, log_failure
+from dejacheck.server.wording import without_flags
 
 GOOGLE_PREFIX = "/v1alpha1/"
 _STATUSES = {
@@ -93,4 +94,4 @@ def install_handlers(app: FastAPI) -> None:
             if isinstance(error, InputError)
             else 503
         )
-        return error_reply(code, str(error))
+        return error_reply(code, without_flags(str(error)))

@@ -1,7 +1,8 @@
 """Routes that take a file, as the request's body, and work on it in the background."""
 
 from collections import Counter
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,16 +10,21 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
 from dejacheck.errors import InputError
-from dejacheck.formats import files, json_items, output, tables
+from dejacheck.formats import files, json_items, tables
 from dejacheck.formats.fact_checks import read_fact_checks
-from dejacheck.formats.posts import read_posts
-from dejacheck.records import Post, Problem
+from dejacheck.formats.files import ReadOptions
+from dejacheck.formats.posts import Sheet, posts_of, read_sheets
+from dejacheck.formats.transcripts import read_sentences
+from dejacheck.records import Post, Problem, Result
 from dejacheck.server import schemas
 from dejacheck.server.jobs import Job
 from dejacheck.server.service import WRITES, Served
 from dejacheck.server.settings import JOB_POST_LIMIT
-from dejacheck.workflows import cluster, scan
-from dejacheck.workflows.batch import match_distinct
+from dejacheck.text.clean import printable
+from dejacheck.text.variants import variant_key
+from dejacheck.workflows import cluster, results_sheet, scan
+from dejacheck.workflows.batch import each_once
+from dejacheck.workflows.preview import Preview, preview_fact_checks, preview_posts
 from dejacheck.workflows.report import scan_report
 
 router = APIRouter(tags=["Files"])
@@ -33,7 +39,7 @@ _ENDINGS = {
     *json_items.SUFFIXES,
     *tables.SPREADSHEETS,
 }
-_SHOWN = 50
+_SHOWN, _PREVIEWED_PROBLEMS, _POSTS_A_STEP = 50, 5, 8
 _BODY = {
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 }
@@ -45,12 +51,12 @@ _TAKES_FILE: dict[str, Any] = {
 JobQuery = Annotated[schemas.JobQuery, Query()]
 
 
-async def _received(request: Request, filename: str) -> tuple[Job, Path]:
+async def _received(request: Request, kind: str, filename: str) -> tuple[Job, Path]:
     """The name that a request gives never becomes a path: only a known ending is taken from it."""
     ending = next((end for end in _ENDINGS if filename.lower().endswith(end)), None)
     if ending is None:
         raise InputError(f"filename: it must end in one of {', '.join(sorted(_ENDINGS))}")
-    job = Job()
+    job = Job(kind, printable(filename)[-200:])
     path = job.folder / f"upload{ending}"
     try:
         with path.open("wb") as stream:
@@ -62,26 +68,61 @@ async def _received(request: Request, filename: str) -> tuple[Job, Path]:
     return job, path
 
 
-def _posts(job: Job, path: Path, query: schemas.UploadQuery) -> list[Post]:
-    """An image column names files on this machine, which an upload must not get to open."""
-    posts = read_posts(path, files.parse_options(query.column), on_problem=job.report)
-    if len(posts) > JOB_POST_LIMIT:
+def _sheets(job: Job, path: Path, options: ReadOptions) -> tuple[list[Sheet], list[Post]]:
+    sheets = read_sheets(path, options, job.report, has_images=False)
+    if len(posts := posts_of(sheets)) > JOB_POST_LIMIT:
         raise InputError(f"the limit is {JOB_POST_LIMIT:,} posts in a file")
-    return [replace(post, image=None) for post in posts]
+    return sheets, posts
+
+
+@router.post("/previews", response_model=schemas.Preview, openapi_extra={"requestBody": _BODY})
+async def preview(
+    service: Served, request: Request, query: Annotated[schemas.PreviewQuery, Query()]
+) -> Any:
+    """Show how a file of posts or fact-checks would be read. Nothing is stored."""
+    options = query.options()
+    job, path = await _received(request, "preview", query.filename)
+
+    def work() -> Preview:
+        if query.of == "posts":
+            return preview_posts(path, options, job.report)
+        return preview_fact_checks(service.archive, path, options, job.report)
+
+    with job.scratch:
+        found = await service.compute(work)
+    return asdict(found) | {
+        "error": found.error and job.public(found.error),
+        "problems": job.problems[:_PREVIEWED_PROBLEMS],
+        "problem_count": job.problem_count,
+    }
 
 
 @router.post("/jobs/match", **_TAKES_FILE)
 async def match_file(service: Served, request: Request, query: JobQuery) -> Job:
-    """Look up a file of posts, with repeated forwards counted once. The result is a spreadsheet."""
-    job, path = await _received(request, query.filename)
+    """Look up a file of posts. The result is its own sheet, with an answer in each row."""
+    options, filters = query.options(), query.filters()
+    job, path = await _received(request, "match", query.filename)
+
+    def looked_up(posts: list[Post]) -> Iterator[Result]:
+        for start in range(0, len(posts), _POSTS_A_STEP):
+            job.progress("looking up posts", start, len(posts))
+            step = posts[start : start + _POSTS_A_STEP]
+            yield from service.archive.match(step, results_sheet.SHOWN, filters=filters)
 
     def work() -> dict[str, Any]:
-        posts = _posts(job, path, query)
-        results = match_distinct(service.archive, posts, query.filters(), job.progress)
+        sheets, posts = _sheets(job, path, options)
+        results = {result.post.id: result for result in each_once(posts, looked_up)}
         job.file = job.folder / "results.xlsx"
-        output.write_results(job.file, results, "", job.report)
-        statuses = Counter("refused" if r.error else r.status or "ranked" for r in results)
-        return {"posts": len(posts), "distinct": len(results), "statuses": statuses}
+        results_sheet.write_results_sheet(
+            job.file, service.archive, sheets, results.values(), job.report
+        )
+        answers = [results[row.post.id] for sheet in sheets for row in sheet.rows if row.post]
+        return {
+            "posts": len(answers),
+            "distinct": len({variant_key(post.text) for post in posts}),
+            "statuses": Counter("refused" if r.error else r.status or "ranked" for r in answers),
+            "skipped": sum(bool(row.note) for sheet in sheets for row in sheet.rows),
+        }
 
     service.jobs.start(job, path, work)
     return job
@@ -90,13 +131,16 @@ async def match_file(service: Served, request: Request, query: JobQuery) -> Job:
 @router.post("/jobs/scan", **_TAKES_FILE)
 async def scan_file(service: Served, request: Request, query: JobQuery) -> Job:
     """Scan a transcript. The result is an HTML report."""
-    job, path = await _received(request, query.filename)
+    filters = query.filters()
+    job, path = await _received(request, "scan", query.filename)
 
     def work() -> dict[str, Any]:
-        lines, findings = tables.split_lines(files.read_text(path)), []
-        for finding in scan.scan(service.archive, lines, filters=query.filters()):
+        lines = tables.split_lines(files.read_text(path, query.encoding or None, job.report))
+        total, findings = sum(1 for _ in read_sentences(lines)), []
+        job.progress("reading sentences", 0, total)
+        for finding in scan.scan(service.archive, lines, filters=filters, live=True):
             findings.append(finding)
-            job.progress("scanning", len(findings), 0)
+            job.progress("reading sentences", len(findings), total)
         job.file = job.folder / "report.html"
         job.file.write_text(scan_report(query.filename, findings), encoding="utf-8")
         return service.scan_out(findings)
@@ -108,21 +152,24 @@ async def scan_file(service: Served, request: Request, query: JobQuery) -> Job:
 @router.post("/jobs/cluster", **_TAKES_FILE)
 async def cluster_file(service: Served, request: Request, query: JobQuery) -> Job:
     """Group a file of posts by claim. The result is a spreadsheet of all the groups."""
-    job, path = await _received(request, query.filename)
+    options, filters = query.options(), query.filters()
+    job, path = await _received(request, "cluster", query.filename)
 
     def work() -> dict[str, Any]:
-        posts = _posts(job, path, query)
-        found = cluster.cluster(
-            service.archive,
-            posts,
-            filters=query.filters(),
-            on_problem=job.report,
-            progress=job.progress,
+        _, posts = _sheets(job, path, options)
+        job.groups = cluster.cluster(
+            service.archive, posts, filters=filters, on_problem=job.report, progress=job.progress
         )
         job.file = job.folder / "groups.xlsx"
-        cluster.write_clusters(job.file, found, job.report)
-        unchecked = list(map(service.cluster_out, cluster.unchecked(found)[:_SHOWN]))
-        return {"posts": len(posts), "groups": len(found), "unchecked": unchecked}
+        cluster.write_clusters(job.file, job.groups, job.report)
+        return {
+            "posts": len(posts),
+            "groups": len(job.groups),
+            "unchecked": list(map(service.cluster_out, _groups(job, "unchecked")[:_SHOWN])),
+            "unchecked_groups": len(_groups(job, "unchecked")),
+            "checked_groups": len(_groups(job, "checked")),
+            "posts_with_no_claim": sum(len(group.posts) for group in _groups(job, "no_claim")),
+        }
 
     service.jobs.start(job, path, work)
     return job
@@ -133,14 +180,15 @@ async def import_file(
     service: Served, request: Request, query: Annotated[schemas.ImportQuery, Query()]
 ) -> Job:
     """Add the fact-checks in a file."""
-    options = files.parse_options(query.column, None, query.date_order, query.id_prefix)
-    job, path = await _received(request, query.filename)
+    options = query.options()
+    job, path = await _received(request, "import", query.filename)
 
     def work() -> dict[str, Any]:
         problems: list[Problem] = []
         records = read_fact_checks(path, options, on_problem=problems.append)
         changes = service.archive.add(
             {f"upload {query.filename}": records},
+            replace=query.replace,
             embed=False,
             on_problem=problems.append,
             progress=job.progress,
@@ -151,6 +199,45 @@ async def import_file(
 
     service.jobs.start(job, path, work)
     return job
+
+
+@router.get("/jobs", response_model=list[schemas.JobSummary])
+async def jobs(
+    service: Served, request: Request, id: Annotated[list[str] | None, Query(max_length=100)] = None
+) -> list[Job]:
+    """The jobs, newest first. A token that cannot write sees only those whose `id` it names."""
+    everything = service.jobs.newest_first()
+    return [job for job in everything if request.state.can_write or job.id in (id or ())]
+
+
+@router.delete("/jobs/{id}", status_code=204)
+async def cancel(service: Served, id: str) -> None:
+    """Cancel a job, or delete an ended one's result. A cancelled import stores nothing."""
+    service.jobs.cancel(id)
+
+
+@router.get("/jobs/{id}/problems", response_model=schemas.Problems)
+async def job_problems(
+    service: Served, id: str, page: Annotated[schemas.PageQuery, Query()]
+) -> Any:
+    """The rows that a job skipped, or read with a reservation."""
+    found = service.jobs.get(id).all_problems
+    return {"total": len(found), "problems": found[page.offset : page.offset + page.limit]}
+
+
+def _groups(job: Job, show: str) -> list[cluster.Cluster]:
+    kinds = {"match": "checked", "no_text": "no_claim"}
+    return [group for group in job.groups if kinds.get(group.status or "", "unchecked") == show]
+
+
+@router.get("/jobs/{id}/groups", response_model=schemas.Groups)
+async def job_groups(
+    service: Served, id: str, page: Annotated[schemas.GroupsQuery, Query()]
+) -> Any:
+    """The groups that a finished job made, largest first, with their posts."""
+    found = _groups(service.jobs.get(id), page.show)
+    shown = found[page.offset : page.offset + page.limit]
+    return {"total": len(found), "clusters": list(map(service.cluster_out, shown))}
 
 
 @router.get("/jobs/{id}/status", response_model=schemas.JobOut)

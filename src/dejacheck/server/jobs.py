@@ -1,7 +1,10 @@
 """Long work on uploaded files, one job at a time, with its progress."""
 
+import datetime as dt
+import re
 import secrets
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,22 +17,29 @@ from fastapi import HTTPException
 from dejacheck.errors import DejacheckError
 from dejacheck.records import Problem
 from dejacheck.server.log import log_failure
+from dejacheck.server.wording import without_flags
+from dejacheck.workflows.cluster import Cluster
 
 KEPT_SECONDS, KEPT_JOBS, OPEN_JOBS = 3600, 20, 4
-_PROBLEMS_SHOWN = 100
+_PROBLEMS_SHOWN, _PROBLEMS_KEPT = 100, 100_000
 
 
 @dataclass
 class Job:
     """Its folder holds the upload during the work, and the result until the job is dropped."""
 
+    kind: str
+    filename: str
     id: str = field(default_factory=lambda: secrets.token_hex(16))
+    created: dt.datetime = field(default_factory=lambda: dt.datetime.now(dt.UTC))
     scratch: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
     state: str = "waiting"
     stage: str = ""
     done: int = 0
     total: int = 0
-    problems: list[str] = field(default_factory=list)
+    all_problems: list[str] = field(default_factory=list)
+    problem_count: int = 0
+    groups: list[Cluster] = field(default_factory=list)
     error: str | None = None
     result: dict[str, Any] | None = None
     file: Path | None = None
@@ -40,24 +50,31 @@ class Job:
     def folder(self) -> Path:
         return Path(self.scratch.name)
 
+    @property
+    def problems(self) -> list[str]:
+        return self.all_problems[:_PROBLEMS_SHOWN]
+
     def progress(self, stage: str, done: int, total: int) -> None:
         if self.cancelled:
-            raise DejacheckError("the server is stopping")
+            raise DejacheckError("it was cancelled")
         self.stage, self.done, self.total = stage, done, total
 
     def report(self, problem: Problem) -> None:
-        if len(self.problems) < _PROBLEMS_SHOWN:
-            self.problems.append(self.public(problem))
+        self.problem_count += 1
+        if len(self.all_problems) < _PROBLEMS_KEPT:
+            self.all_problems.append(self.public(problem))
 
     def public(self, message: object) -> str:
         """A message without the server's own paths."""
-        return str(message).replace(str(self.folder / "upload"), "file")
+        path = re.escape(str(self.folder / "upload")) + r"\.\w+"
+        return re.sub(path, lambda _: self.filename, without_flags(str(message)))
 
 
 class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="job")
+        self._turn = threading.Lock()
 
     def drop_old(self) -> None:
         ended = [job for job in list(self._jobs.values()) if job.ended]
@@ -72,8 +89,12 @@ class Jobs:
             raise HTTPException(429, f"{OPEN_JOBS} jobs are open already", {"Retry-After": "30"})
 
         def run() -> None:
-            job.state = "running"
+            with self._turn:
+                if job.ended:
+                    return
+                job.state = "running"
             try:
+                job.progress("reading the file", 0, 0)
                 job.result = work()
             except DejacheckError as error:
                 job.error = job.public(error)
@@ -84,7 +105,8 @@ class Jobs:
                 upload.unlink(missing_ok=True)
                 if job.result is None:
                     job.error = job.error or "the job failed unexpectedly: see the server's log"
-                job.state, job.ended = "failed" if job.error else "done", time.monotonic()
+                failed = "cancelled" if job.cancelled else "failed"
+                job.state, job.ended = failed if job.error else "done", time.monotonic()
 
         self._jobs[job.id] = job
         self._worker.submit(run)
@@ -93,6 +115,21 @@ class Jobs:
         if id not in self._jobs:
             raise HTTPException(404, "id: there is no such job; results are kept for an hour")
         return self._jobs[id]
+
+    def newest_first(self) -> list[Job]:
+        return list(self._jobs.values())[::-1]
+
+    def cancel(self, id: str) -> None:
+        """A running job stops at its next step. One that has ended is dropped, with its result."""
+        job = self.get(id)
+        with self._turn:
+            job.cancelled = True
+            if job.state == "running":
+                return
+            if job.ended:
+                self._jobs.pop(id, None)
+            job.state, job.error, job.ended = "cancelled", "it was cancelled", time.monotonic()
+        job.scratch.cleanup()
 
     def close(self) -> None:
         for job in self._jobs.values():

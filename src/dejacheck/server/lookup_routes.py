@@ -2,21 +2,27 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, Request
 
+from dejacheck.archive import store_of
 from dejacheck.enrich.ocr import BYTE_LIMIT
 from dejacheck.errors import InputError
 from dejacheck.formats.tables import split_lines
 from dejacheck.records import Post
 from dejacheck.server import schemas
 from dejacheck.server.service import Served, Service
+from dejacheck.store import feedback
 from dejacheck.workflows import cluster as clustering
 from dejacheck.workflows import scan as scanning
+from dejacheck.workflows.listing import count_allowed
+from dejacheck.workflows.replies import Replies
 
 router = APIRouter(tags=["Look up"])
 
 
-async def _search(service: Service, query: schemas.SearchQuery, image: bytes | None) -> Any:
+async def _search(
+    service: Service, request: Request, query: schemas.SearchQuery, image: bytes | None
+) -> Any:
     if image and len(image) > BYTE_LIMIT:
         raise HTTPException(413, f"image: the limit is {BYTE_LIMIT // 10**6} MB")
 
@@ -26,21 +32,28 @@ async def _search(service: Service, query: schemas.SearchQuery, image: bytes | N
         )
         if result.error:
             raise InputError(f"{'text' if image is None else 'image'}: {result.error}")
-        return service.result_out(result)
+        with store_of(service.archive).database.read() as connection:
+            said = feedback.everything(connection, result.post.text) * request.state.can_write
+        return service.result_out(result, Replies(service.archive)) | {
+            "searched": count_allowed(service.archive, query.filters()),
+            "feedback": service.feedback_out(said),
+        }
 
     return await service.compute(work)
 
 
-@router.post("/search", response_model=schemas.ResultOut)
-async def search(service: Served, body: schemas.SearchRequest) -> Any:
+@router.post("/search", response_model=schemas.SearchOut)
+async def search(service: Served, request: Request, body: schemas.SearchRequest) -> Any:
     """Look up one post: its text, a screenshot, or both."""
-    return await _search(service, body, body.image)
+    return await _search(service, request, body, body.image)
 
 
-@router.get("/search", response_model=schemas.ResultOut)
-async def search_by_link(service: Served, query: Annotated[schemas.SearchQuery, Query()]) -> Any:
+@router.get("/search", response_model=schemas.SearchOut)
+async def search_by_link(
+    service: Served, request: Request, query: Annotated[schemas.SearchQuery, Query()]
+) -> Any:
     """Look up a short text. Proxies log links, so prefer POST for private posts."""
-    return await _search(service, query, None)
+    return await _search(service, request, query, None)
 
 
 @router.post("/match", response_model=schemas.Results)
@@ -49,7 +62,8 @@ async def match(service: Served, body: schemas.MatchRequest) -> Any:
 
     def work() -> list[dict[str, Any]]:
         results = service.archive.match(body.as_posts(), body.k, filters=body.filters())
-        return list(map(service.result_out, results))
+        replies = Replies(service.archive)
+        return [service.result_out(result, replies) for result in results]
 
     return {"results": await service.compute(work)}
 

@@ -1,10 +1,11 @@
 """The shapes of requests and replies."""
 
 import datetime as dt
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
+from dejacheck.formats.files import ReadOptions, parse_options
 from dejacheck.records import FIELD_LIMIT, POST_LIMIT, Evidence, Filters, Post, Relation, Status
 from dejacheck.server.settings import BATCH_LIMIT
 
@@ -32,11 +33,17 @@ class FilterFields(Request):
 
 
 class SearchQuery(FilterFields):
-    text: PostText = ""
+    text: PostText = Field("", examples=["Hot lemon water kills the flu virus"])
     k: K = 10
 
 
+def _example(**body: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [body]})
+
+
 class SearchRequest(SearchQuery):
+    model_config = _example(text="Hot lemon water kills the flu virus", k=3)
+
     image: Base64Bytes | None = Field(None, description="A screenshot's bytes, in base64.")
 
 
@@ -46,6 +53,13 @@ class PostIn(Request):
 
 
 class ClusterRequest(FilterFields):
+    model_config = _example(
+        posts=[
+            {"id": "1", "text": "Garlic cures malaria"},
+            {"id": "2", "text": "El ajo cura la malaria"},
+        ]
+    )
+
     posts: list[PostIn] = Field(max_length=BATCH_LIMIT)
 
     def as_posts(self) -> list[Post]:
@@ -57,6 +71,8 @@ class MatchRequest(ClusterRequest):
 
 
 class ScanRequest(FilterFields):
+    model_config = _example(text="MAYOR: We have planted two million trees since 2020.")
+
     text: PostText = Field(description="Plain text, SRT, VTT or numbered rows.")
     threshold: float | None = Field(None, ge=0, le=1)
 
@@ -69,12 +85,33 @@ class ListQuery(FilterFields):
 
 class UploadQuery(Request):
     filename: Label = Field(description="Only its ending is used, to tell the format.")
-    column: list[Label] = Field([], description="FIELD=NAME, as on the command line.")
+    column: list[Label] = Field([], description="FIELD=NAME; FIELD=- reads no column for it.")
+    encoding: Label = Field("", description="Such as cp1251, if it is not recognised.")
+
+    def options(self) -> ReadOptions:
+        return parse_options(self.column, self.encoding or None)
 
 
 class ImportQuery(UploadQuery):
     id_prefix: Label = ""
     date_order: Label = Field("", description="DMY or MDY.")
+    replace: bool = Field(False, description="Overwrite clashing ids, edits and removals.")
+
+    def options(self) -> ReadOptions:
+        return parse_options(self.column, self.encoding or None, self.date_order, self.id_prefix)
+
+
+class PreviewQuery(ImportQuery):
+    of: Literal["posts", "fact-checks"]
+
+
+class PageQuery(Request):
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: K = 20
+
+
+class GroupsQuery(PageQuery):
+    show: Literal["unchecked", "checked", "no_claim"] = "unchecked"
 
 
 class JobQuery(UploadQuery, FilterFields):
@@ -99,11 +136,38 @@ class FactCheckFields(Request):
 
 
 class FactCheckIn(FactCheckFields):
+    model_config = _example(
+        claim="Garlic cures malaria.", rating="False", url="https://example.org/1"
+    )
+
     id: Label = Field("", description="Made from the link and the claim if left out.")
 
 
 class FactCheckOut(FactCheckFields):
     id: str
+    common_rating: str = Field(description="false, misleading, true, other, or empty.")
+    rating_in_words: str = Field(
+        description="The rating, with a code such as pants-fire spelled out."
+    )
+
+
+class Reply(BaseModel):
+    text: str
+    language: str
+
+
+class ReplyRequest(Request):
+    fact_check_id: Label
+    language: Label = "en"
+
+
+class FeedbackOut(BaseModel):
+    id: int
+    post: str
+    fact_check_id: str
+    same: bool
+    time: str
+    fact_check: str = Field(description="Its claim or else its title; empty if it was removed.")
 
 
 class MatchOut(FactCheckOut):
@@ -114,7 +178,7 @@ class MatchOut(FactCheckOut):
     ratings_disagree: bool
     relation: Relation | None
     verified: bool = Field(description="Whether the verifier read both texts.")
-    common_rating: str
+    reply: Reply | None = Field(None, description="Only for one that matched or was confirmed.")
     own: bool = Field(description="Whether the publisher is this server's --newsroom.")
 
 
@@ -126,6 +190,13 @@ class ResultOut(BaseModel):
     matches: list[MatchOut]
     notes: list[str]
     error: str | None
+
+
+class SearchOut(ResultOut):
+    searched: int = Field(description="How many fact-checks passed the filters.")
+    feedback: list[FeedbackOut] = Field(
+        description="What was said of this post, for a write token."
+    )
 
 
 class Results(BaseModel):
@@ -144,10 +215,16 @@ class ScanOut(BaseModel):
     flagged: list[FindingOut]
 
 
+class PostOut(BaseModel):
+    id: str
+    text: str
+
+
 class ClusterOut(BaseModel):
     size: int
     text: str
     post_ids: list[str]
+    posts: list[PostOut]
     status: Status | None
     match: MatchOut | None
 
@@ -171,12 +248,39 @@ class Template(Request):
     text: Label
 
 
-class JobOut(BaseModel):
+class JobSummary(BaseModel):
     id: str
-    state: str = Field(description="waiting, running, done or failed.")
+    kind: str = Field(description="match, scan, cluster or import.")
+    filename: str
+    created: dt.datetime
+    state: str = Field(description="waiting, running, done, failed or cancelled.")
     stage: str
     done: int
     total: int
-    problems: list[str]
+
+
+class JobOut(JobSummary):
+    problems: list[str] = Field(description="The first 100; the rest are at /problems.")
+    problem_count: int
     error: str | None
     result: dict[str, Any] | None = Field(description="A summary; the whole is at /file.")
+
+
+class Problems(BaseModel):
+    total: int
+    problems: list[str]
+
+
+class Groups(Clusters):
+    total: int
+
+
+class Preview(BaseModel):
+    columns: list[str] = Field(description="The file's own, to choose from.")
+    mapping: dict[str, str] = Field(description="The column that each field is read from.")
+    count: int
+    rows: list[dict[str, str]] = Field(description="The first few, as they are read.")
+    problems: list[str] = Field(description="The first few.")
+    problem_count: int
+    conflicts: int = Field(description="How many ids the archive has for another claim.")
+    error: str | None = Field(description="Why the file cannot be read with these choices.")

@@ -3,24 +3,37 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
 from dejacheck.archive import Archive
-from dejacheck.records import Match, Result
+from dejacheck.records import FactCheck, Feedback, Match, Result
 from dejacheck.server.jobs import Jobs
 from dejacheck.server.settings import Settings
+from dejacheck.server.wording import without_flags
 from dejacheck.text.clean import clean
 from dejacheck.text.language import language_of
 from dejacheck.text.lexicon import common_rating
 from dejacheck.text.links import host_of
+from dejacheck.text.publishers import is_publisher
+from dejacheck.text.ratings import rating_in_words
 from dejacheck.workers import core_count
 from dejacheck.workflows.cluster import Cluster
+from dejacheck.workflows.replies import Replies
 from dejacheck.workflows.scan import Finding
 
 T = TypeVar("T")
-_QUEUE_LIMIT = 256
+_QUEUE_LIMIT, _BODY_SHOWN = 256, 400
+
+
+def record_out(record: FactCheck) -> dict[str, Any]:
+    rating = record.rating
+    return record.to_dict() | {
+        "common_rating": common_rating(rating),
+        "rating_in_words": rating_in_words(rating),
+    }
 
 
 class Service:
@@ -44,17 +57,41 @@ class Service:
         self._searchers.shutdown(cancel_futures=True)
 
     def match_out(self, match: Match) -> dict[str, Any]:
-        record, newsroom = match.fact_check, self.settings.newsroom.casefold()
-        own = bool(newsroom) and newsroom in {record.publisher.casefold(), host_of(record.url)}
-        return match.to_dict() | {"common_rating": common_rating(record.rating), "own": own}
+        record, newsroom = match.fact_check, self.settings.newsroom
+        names = (record.publisher, host_of(record.url))
+        own = bool(newsroom) and any(is_publisher(newsroom, name) for name in names)
+        # The body is long, and only needed where there is nothing else to show.
+        body = "" if record.claim or record.title or record.summary else record.body[:_BODY_SHOWN]
+        return record_out(record) | match.to_dict() | {"own": own, "body": body}
 
-    def result_out(self, result: Result) -> dict[str, Any]:
+    def result_out(self, result: Result, replies: Replies) -> dict[str, Any]:
+        def reply(match: Match) -> dict[str, str] | None:
+            if text := replies.ready(result, match):
+                return {
+                    "text": text,
+                    "language": replies.language(result.post.text, match.fact_check),
+                }
+            return None
+
         text = clean(result.post.text[:2000])
         return result.to_dict() | {
             "text": result.post.text,
             "language": language_of(text) if text else "",
-            "matches": list(map(self.match_out, result.matches)),
+            "matches": [
+                self.match_out(match) | {"reply": reply(match)} for match in result.matches
+            ],
+            "notes": list(map(without_flags, result.notes)),
+            "error": result.error and without_flags(result.error),
         }
+
+    def feedback_out(self, items: list[Feedback]) -> list[dict[str, Any]]:
+        records = {id: self.archive.get(id) for id in {item.fact_check_id for item in items}}
+        names = {
+            id: (r.claim or r.title or r.summary or r.body)[:_BODY_SHOWN]
+            for id, r in records.items()
+            if r
+        }
+        return [asdict(item) | {"fact_check": names.get(item.fact_check_id, "")} for item in items]
 
     def scan_out(self, findings: list[Finding]) -> dict[str, Any]:
         flagged = (
@@ -65,7 +102,11 @@ class Service:
         return {"sentences": len(findings), "flagged": list(flagged)}
 
     def cluster_out(self, found: Cluster) -> dict[str, Any]:
-        return found.to_dict() | {"match": found.best and self.match_out(found.best)}
+        posts = [{"id": post.id, "text": post.text} for post in found.posts]
+        return found.to_dict() | {
+            "posts": posts,
+            "match": found.best and self.match_out(found.best),
+        }
 
 
 async def _service(request: Request) -> Service:

@@ -83,7 +83,7 @@ def end(connection: Connection, version: Stored, reason: str) -> None:
 
 def _known(connection: Connection, id: str) -> Stored:
     if (stored := current(connection, id)) is None:
-        raise InputError(f"no fact-check has the id {id}: `dejacheck export` lists the ids")
+        raise InputError(f"no fact-check has the id {id}: `dejacheck find` lists the ids")
     return stored
 
 

@@ -34,15 +34,19 @@ def undo(connection: Connection, id: int) -> bool:
     return bool(connection.execute("DELETE FROM feedback WHERE id = ?", (id,)).rowcount)
 
 
-def everything(connection: Connection) -> list[Feedback]:
-    """Feedback on a claim whose id now belongs to another is left out, until it is restored."""
+def everything(connection: Connection, post: str | None = None) -> list[Feedback]:
+    """Feedback on a claim whose id now belongs to another is left out, until it is restored.
+
+    With `post`, only that on it and its variants is given.
+    """
     rows = connection.execute(
         "SELECT feedback.id, post, fact_check, same, time FROM feedback "
         "LEFT JOIN fact_checks ON fact_checks.id = feedback.fact_check "
         "WHERE coalesce(fact_checks.claim_number = feedback.claim_number, true) "
-        "ORDER BY feedback.id"
+        f"{'' if post is None else 'AND variant_key = ? '}ORDER BY feedback.id",
+        () if post is None else (variant_digest(post),),
     )
-    return [Feedback(id, post, record, bool(same), time) for id, post, record, same, time in rows]
+    return [Feedback(id, text, record, bool(same), time) for id, text, record, same, time in rows]
 
 
 def verdicts(connection: Connection, post: str) -> dict[int, bool]:

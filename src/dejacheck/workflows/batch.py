@@ -1,35 +1,28 @@
 """Looking up a file of tips, in which one message is often forwarded many times."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from dejacheck.archive import Archive
-from dejacheck.records import Filters, Post, Progress, Result
-from dejacheck.text.variants import variant_key
-
-_SHOWN = 3
+from dejacheck.records import Post, Result
 
 
-def match_distinct(
-    archive: Archive, posts: Sequence[Post], filters: Filters, progress: Progress
-) -> list[Result]:
-    """One result for each distinct message, whose row gains the number and ids of its copies."""
-    copies: dict[str, list[Post]] = {}
-    for post in posts:
-        copies.setdefault(variant_key(post.text), []).append(post)
-    distinct = [
-        replace(
-            group[0],
-            extra={
-                **group[0].extra,
-                "copies": len(group),
-                "copy ids": " ".join(p.id for p in group),
-            },
-        )
-        for group in copies.values()
-    ]
-    results = []
-    for result in archive.match(distinct, _SHOWN, filters=filters):
-        results.append(result)
-        progress("matching", len(results), len(distinct))
-    return results
+def each_once(
+    posts: Sequence[Post], match: Callable[[list[Post]], Iterable[Result]]
+) -> Iterator[Result]:
+    """A result for every post, in order, although `match` gets only the first of each repeat."""
+    keys = [replace(post, id="", extra={}) for post in posts]
+    last = {key: place for place, key in enumerate(keys)}
+    firsts: dict[Post, Post] = {}
+    for key, post in zip(keys, posts, strict=True):
+        firsts.setdefault(key, post)
+    results = iter(match(list(firsts.values())))
+
+    def answers() -> Iterator[Result]:
+        kept: dict[Post, Result] = {}
+        for place, (key, post) in enumerate(zip(keys, posts, strict=True)):
+            result = kept.pop(key, None) or next(results)
+            if last[key] > place:
+                kept[key] = result
+            yield replace(result, post=replace(result.post, id=post.id, extra=post.extra))
+
+    return answers()

@@ -1,0 +1,53 @@
+// Talking to the server.
+
+import { state, tell } from "./state.js";
+
+const UNREACHABLE = "The server cannot be reached. Check your connection, then try again.";
+
+/** An error has the reply's `status`, and `passing` if the same request may work in a moment. */
+export async function request(path, { method = "GET", json, body, query = {}, signal, token = state.token } = {}) {
+  const headers = { ...(json && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) };
+  const pairs = Object.entries(query).flatMap(([name, value]) => [value].flat().filter(Boolean).map((each) => [name, each]));
+  const link = `api/v1/${path}${pairs.length ? `?${new URLSearchParams(pairs)}` : ""}`;
+  const reply = await fetch(link, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(() => {
+    signal?.throwIfAborted();
+    throw Object.assign(new Error(UNREACHABLE), { passing: true });
+  });
+  if (reply.ok) return reply;
+  if (reply.status === 401 && state.archive) signOut(), tell("address");
+  const detail = await reply.json().catch(() => null);
+  const passing = [429, 502, 503, 504].includes(reply.status);
+  const fallback = reply.status === 413 ? "It is too large for this server." : passing ? UNREACHABLE : `The server answered ${reply.status}.`;
+  // The API's messages start with the name of a field, which means nothing on the page.
+  const message = (detail?.error?.message ?? fallback).replace(/^(id|text|image|body|claim|language|filename): /, "");
+  throw Object.assign(new Error(message.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1))), { status: reply.status, passing });
+}
+
+export async function api(path, options) {
+  const reply = await request(path, options);
+  return reply.status === 204 ? null : reply.json();
+}
+
+export async function refresh() {
+  const before = JSON.stringify([state.archive, state.offline]);
+  const { token } = state;
+  try {
+    const archive = await api("archive");
+    const changed = archive.revision !== state.archive?.revision;
+    const facets = changed ? await api("facets") : state.facets;
+    if (token !== state.token) return;
+    const finished = archive.embedded === 1 && state.archive?.embedded < 1;
+    Object.assign(state, { archive, facets, offline: false });
+    if (changed || finished) tell("records");
+  } catch (error) {
+    state.offline = Boolean(error.passing);
+    throw error;
+  } finally {
+    if (before !== JSON.stringify([state.archive, state.offline])) tell("summary");
+  }
+}
+
+export function signOut() {
+  Object.assign(state, { archive: null, facets: null, screenshot: null, token: "", jobs: [] });
+  tell("summary");
+}

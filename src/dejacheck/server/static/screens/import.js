@@ -1,0 +1,43 @@
+// Adding a file of fact-checks.
+
+import { refresh } from "../lib/api.js";
+import { answer, count, el, field, number, p, row, select } from "../lib/dom.js";
+import { address, state } from "../lib/state.js";
+import { archiveTabs, readOnly } from "../parts/archive-tabs.js";
+import { followJob } from "../parts/job.js";
+import { uploadForm } from "../parts/upload.js";
+
+export const title = "Import fact-checks";
+export const section = "archive";
+const LABELS = {
+  claim: "Claim", title: "Title", rating: "Rating", publisher: "Publisher", date: "Date", url: "Link",
+  language: "Language", summary: "Summary", body: "Article", id: "Id",
+};
+const COUNTS = { added: "added", updated: "updated", unchanged: "unchanged", skipped: "skipped", kept: "kept as they were", withdrawn: "withdrawn" };
+
+async function result(job) {
+  await refresh();
+  const { added, updated } = job.result;
+  return answer("match", added + updated ? "Imported" : "Nothing new was imported",
+    el("ul", { className: "figures" }, Object.entries(COUNTS).map(([name, label]) =>
+      (job.result[name] > 0 || name === "added") && el("li", {}, el("b", {}, number(job.result[name])), ` ${label}`))),
+    row(el("a", { className: "button primary", href: address("search") }, "Search"), el("a", { className: "button", href: address("archive") }, "See the fact-checks")));
+}
+
+const conflicts = ({ conflicts: total }) =>
+  total > 0 && p("warning", `The archive has ${count(total, "id")} of this file for other claims. To keep both, give the new ids a prefix. To correct the stored ones, choose to overwrite.`);
+
+export function show(query, signal) {
+  if (!state.archive.can_write) return readOnly();
+  if (query.job) return [archiveTabs("import"), followJob({ screen: "import", kind: "import", again: "Import another file", result }, query.job, signal)];
+  const options = [
+    field("Dates such as 03/04/2024", select({ name: "date_order" }, [["", "Work it out"], ["DMY", "Day first"], ["MDY", "Month first"]])),
+    field("If an id is taken", select({ name: "replace" }, [["", "Keep the stored one"], ["true", "Overwrite it"]])),
+    field("Prefix for the new ids", el("input", { name: "id_prefix" })),
+  ];
+  return [
+    archiveTabs("import"),
+    p("lead", "Choose a file with a row for each fact-check. You see how it is read before anything is stored."),
+    uploadForm({ screen: "import", route: "imports", of: "fact-checks", prompt: "A spreadsheet, CSV, JSON or saved page", action: "Import", labels: LABELS, options, remark: conflicts }, signal),
+  ];
+}

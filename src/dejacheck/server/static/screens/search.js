@@ -1,0 +1,93 @@
+// Asking about one post: typed, pasted, or read from a screenshot.
+
+import { api } from "../lib/api.js";
+import { el, failure, fill, form, latestInto, live, onDropOrPaste, p, row } from "../lib/dom.js";
+import { go, on, state } from "../lib/state.js";
+import { answerTo } from "../parts/answer.js";
+import { firstImport } from "../parts/archive-tabs.js";
+import { filterBar, filtersOf } from "../parts/filters.js";
+
+export const title = "Has this been checked?";
+const IMAGE_LIMIT_MB = 20;
+
+const base64 = (file) =>
+  new Promise((resolve, reject) => {
+    const onload = (event) => resolve(event.target.result.split(",")[1]);
+    Object.assign(new FileReader(), { onload, onerror: () => reject(new Error("The file cannot be read.")) }).readAsDataURL(file);
+  });
+
+export function show(query, signal) {
+  const text = query.text ?? "";
+  const screenshot = state.screenshot?.text === text && state.screenshot;
+  const box = el("textarea", { id: "post", name: "text", rows: 4, dir: "auto", ariaLabel: "Post", autofocus: true, value: text, placeholder: "Paste a post in any language, or drop a screenshot" });
+  const image = el("input", { id: "image", type: "file", accept: "image/*", className: "unseen" });
+  const picture = el("div", { className: "picture" }, screenshot && [
+    el("img", { src: screenshot.url, alt: "The screenshot" }),
+    p("quiet", "These words were read from the screenshot. If some are wrong, correct them and search again.", screenshot.notes.map((note) => ` ${note}`)),
+  ]);
+  const out = live();
+  const hint = p("empty", "The answer appears here, with the fact-checks that cover the claim and why they match.");
+  const put = latestInto(out, signal);
+  const values = () => Object.fromEntries(new FormData(whole));
+  let shown, asked;
+
+  /** An answer that has not changed is not drawn again, so that an edited reply stays. */
+  const search = (waiting) => put(async (own) => {
+    const before = shown;
+    shown = null;
+    const [result, templates] = await Promise.all([
+      api("search", { method: "POST", json: { text, ...filtersOf(query) }, signal: own }), api("templates", { signal: own }),
+    ]);
+    shown = JSON.stringify([result.status, result.feedback, result.notes, result.matches.filter((each) => each.reply || result.status !== "match").map(({ score, ...rest }) => rest), result.status !== "match" && result.searched]);
+    return shown === before ? undefined : answerTo(result, { query, templates, again: search });
+  }, waiting);
+
+  /** The words take the box's place, and the picture is never sent again. */
+  function read(file) {
+    box.value = "";
+    asked = null;
+    fill(picture);
+    out.hidden = false;
+    hint.hidden = true;
+    put(async (own) => {
+      if (file.size > IMAGE_LIMIT_MB * 10 ** 6) throw new Error(`A screenshot can be ${IMAGE_LIMIT_MB} MB at most.`);
+      const result = await api("search", { method: "POST", json: { image: await base64(file), k: 1 }, signal: own });
+      if (!result.text.trim()) return [failure({ message: "No words could be read in this picture. Type what it says." }), result.notes.map((note) => p("quiet", note))];
+      URL.revokeObjectURL(state.screenshot?.url);
+      state.screenshot = { url: URL.createObjectURL(file), text: result.text, notes: result.notes.filter((note) => /screenshot|image|picture|tesseract/i.test(note)) };
+      go("search", { ...values(), text: result.text });
+    }, "Reading the screenshot…");
+  }
+
+  /** An answer shows only beside the question that it answers. */
+  function compare() {
+    if (asked === null) put(async () => null);
+    out.hidden = !text.trim() || JSON.stringify(values()) !== asked;
+    hint.hidden = !out.hidden;
+    if (!box.value.trim()) fill(picture);
+  }
+
+  function submit() {
+    if (box.value.trim()) return go("search", values());
+    asked = null;
+    out.hidden = false;
+    put(async () => failure({ message: "Paste a post or add a screenshot first." }));
+  }
+
+  image.onchange = () => (image.files.length && read(image.files[0]), (image.value = ""));
+  const whole = form({
+    className: "panel",
+    oninput: (event) => event.target !== image && compare(),
+    onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(),
+  }, submit,
+    box, picture,
+    row(el("button", { className: "primary" }, "Search"), el("label", { className: "button" }, "Add screenshot", image), el("span", { className: "quiet hint" }, "Ctrl+Enter searches")),
+    filterBar(query, () => (box.value.trim() ? submit() : compare())));
+
+  asked = JSON.stringify(values());
+  compare();
+  if (text.trim()) search("Searching…");
+  on("records", () => text.trim() && asked && search(), signal);
+  onDropOrPaste((file, pasted) => (file ? read(file) : go("search", { ...values(), text: pasted })), signal);
+  return [firstImport(), whole, out, hint];
+}

@@ -1,0 +1,28 @@
+"""Messages as they read over HTTP and on the page, where there are no flags and no commands."""
+
+import re
+
+_REMEDIES = {
+    r"name one with --column \w+=NAME": "choose its column",
+    r"say which with --date-order DMY or --date-order MDY": "choose the order of dates",
+    r"name its --encoding": "choose its encoding",
+    r"see --encoding": "choose another encoding if it looks wrong",
+    r"see --column": "choose another if that is wrong",
+    r"keep both with --id-prefix, or overwrite it with --replace": "choose to keep both, with a "
+    "prefix for the new ids, or to overwrite it",
+    r"--replace brings it back": "choosing to overwrite brings it back",
+    r"add --replace": "choose to overwrite",
+    r"; `dejacheck restore` brings the old one back": "; the old one stays in its history",
+    r": `dejacheck (?:find|history)` lists [\w ]+": "",
+    r": `dejacheck embed` does the rest": " until the rest is done",
+    r"use `dejacheck scan` for a whole document": "scan it as a transcript",
+    r": `dejacheck train` fits one": "",
+    r"^--column (\S+):": r"column: \1:",
+    r"^--date-order (\S+):": r"date_order: \1:",
+}
+
+
+def without_flags(message: str) -> str:
+    for pattern, remedy in _REMEDIES.items():
+        message = re.sub(pattern, remedy, message)
+    return message

@@ -1,0 +1,28 @@
+"""Telling that "Snopes" and "snopes.com" are one publisher."""
+
+import re
+
+from dejacheck.text.links import host_of
+from dejacheck.text.tokens import strip_accents
+
+_ENDING = re.compile(r"(?:\.(?:com?|org|net|gov|or|ac))?\.[a-z]{2,}$")
+
+
+def site_of(name: str) -> str:
+    """The site, if a publisher is named by one."""
+    name = name.strip().casefold()
+    host = "" if " " in name else host_of(name if "//" in name else f"//{name}")
+    return host if _ENDING.search(host) else ""
+
+
+def publisher_key(name: str) -> str:
+    """The letters of a name, or of a site without its ending."""
+    plain = _ENDING.sub("", site) if (site := site_of(name)) else name.casefold()
+    return re.sub(r"[\s_.,'’-]", "", strip_accents(plain))
+
+
+def is_publisher(wanted: str, name: str) -> bool:
+    """Two sites are compared as sites, since factcheck.org is not factcheck.kz."""
+    if (site := site_of(wanted)) and (other := site_of(name)):
+        return f".{other}".endswith(f".{site}")
+    return bool(name) and publisher_key(wanted) == publisher_key(name)

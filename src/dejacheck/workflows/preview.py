@@ -1,0 +1,74 @@
+"""Showing how a file would be read, before anything is done with it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dejacheck.archive import Archive, store_of
+from dejacheck.errors import InputError
+from dejacheck.formats import files, tables
+from dejacheck.formats.columns import Columns, fact_check_columns, post_columns
+from dejacheck.formats.fact_checks import read_with_mapping
+from dejacheck.formats.files import OnProblem, ReadOptions
+from dejacheck.formats.posts import read_sheets
+from dejacheck.records import FactCheck
+from dejacheck.store import fact_checks
+
+_ROWS, _LENGTH, _COLUMNS = 5, 300, 200
+_TABLES = {".csv", ".tsv", *tables.SPREADSHEETS}
+_SHOWN = ("claim", "title", "summary", "body", "rating", "publisher", "date", "url", "language")
+
+
+@dataclass
+class Preview:
+    """With an `error`, `columns` is still given, so that a user can choose among them."""
+
+    columns: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)
+    count: int = 0
+    rows: list[dict[str, str]] = field(default_factory=list)
+    conflicts: int = 0
+    error: str | None = None
+
+    def add(self, row: dict[str, object]) -> None:
+        self.count += 1
+        if len(self.rows) < _ROWS:
+            self.rows.append({name: str(value)[:_LENGTH] for name, value in row.items() if value})
+
+
+def preview_posts(path: Path, options: ReadOptions, on_problem: OnProblem) -> Preview:
+    found = Preview()
+    try:
+        found.columns = _header(path, post_columns(options.columns), options)
+        for sheet in read_sheets(path, options, on_problem, has_images=False):
+            found.mapping = sheet.mapping | found.mapping
+            for post in (row.post for row in sheet.rows if row.post):
+                found.add({"id": post.id, "text": post.text})
+    except InputError as error:
+        found.error = str(error)
+    return found
+
+
+def preview_fact_checks(
+    archive: Archive, path: Path, options: ReadOptions, on_problem: OnProblem
+) -> Preview:
+    found = Preview()
+    try:
+        found.columns = _header(path, fact_check_columns(options.columns), options)
+        with store_of(archive).database.read() as connection:
+            for record in read_with_mapping(path, options, on_problem, found.mapping.update):
+                found.add({name: getattr(record, name) for name in _SHOWN})
+                found.conflicts += _is_another(fact_checks.get(connection, record.id), record)
+    except InputError as error:
+        found.error = str(error)
+    return found
+
+
+def _header(path: Path, columns: Columns, options: ReadOptions) -> list[str]:
+    if files.suffix_of(path) not in _TABLES:
+        return []
+    names = tables.likely_header(path, columns.score, options.encoding)
+    return [name for name in names[:_COLUMNS] if len(name) <= _LENGTH]
+
+
+def _is_another(stored: FactCheck | None, record: FactCheck) -> bool:
+    return stored is not None and (stored.claim or stored.title) != (record.claim or record.title)

@@ -1,0 +1,133 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from dejacheck import Archive, FactCheck
+from tests.server.page.steps import button, choose, click, download, follow, heading, look_up
+
+WRITE, READ = "w" * 16, "r" * 16
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory, serve):
+    archive = Archive.create(tmp_path_factory.mktemp("desk"), system="bm25")
+    archive.add(FactCheck(id=f"k{n}", claim=f"Kettle number {n} spies on us") for n in range(45))
+    archive.add([FactCheck(id="article", body="Owls are drones, says a leaflet. They are not.")])
+    with serve(archive.path) as server:
+        yield server
+
+
+def test_the_first_spreadsheet_comes_in_through_the_page(visit, serve, tmp_path):
+    sheet = "Что говорят;Rating;Date\nЧеснок лечит малярию за одну ночь;Ложь;03/04/2024\n"
+    with serve(tmp_path / "new") as server, visit(server.url) as page:
+        follow(page, "Import fact-checks")
+        choose(page, "checks.csv", sheet.encode("cp1251"))
+        expect(page.get_by_role("alert")).to_be_visible()
+        assert "--" not in page.locator("main").inner_text()
+        page.get_by_label("Encoding").select_option("cp1251")
+        page.get_by_label("Claim column").select_option("Что говорят")
+        page.get_by_label("Dates such as").select_option("DMY")
+        expect(page.locator("td.date")).to_have_text("2024-04-03")
+        click(page, "Import")
+        expect(page.locator(".figures")).to_have_text("1 added")
+        expect(page.locator("#summary")).to_have_text("1 fact-check")
+        follow(page, "Search")
+        look_up(page, "Чеснок лечит малярию за одну ночь")
+        expect(heading(page, "Checked before")).to_be_visible()
+
+
+def test_a_taken_id_is_seen_before_the_import_and_a_long_list_of_warnings_goes_on(
+    visit, serve, bm25
+):
+    rows = "".join(f"n{n},Claim number {n},never\n" for n in range(130))
+    with serve(bm25.path) as server, visit(f"{server.url}/#import") as page:
+        choose(page, "checks.csv", f"id,claim,date\ngarlic,Onions cure colds,\n{rows}")
+        expect(page.get_by_text("The archive has 1 id of this file")).to_be_visible()
+        page.get_by_label("Prefix for the new ids").fill("x-")
+        click(page, "Import")
+        expect(page.locator(".figures")).to_have_text("131 added")
+        page.get_by_text("130 warnings").click()
+        expect(page.get_by_text("100 of 130 shown")).to_be_visible()
+        click(page, "Show more")
+        expect(page.locator(".warning")).to_have_count(130)
+
+
+def test_a_correction_keeps_the_page_of_the_list(visit, desk):
+    with visit(f"{desk.url}/#archive?words=kettle") as page:
+        follow(page, "Next")
+        expect(page.get_by_text("21 to 40 of 45")).to_be_visible()
+        click(page, "Correct")
+        page.get_by_role("dialog").get_by_label("Rating").fill("Absurd")
+        click(page, "Save")
+        expect(page.locator(".rating")).to_have_text("Absurd")
+        page.reload()
+        expect(page.get_by_text("21 to 40 of 45")).to_be_visible()
+
+
+def test_a_record_with_only_a_body_is_shown_and_corrected(visit, desk):
+    with visit(f"{desk.url}/#archive?words=leaflet") as page:
+        expect(page.locator(".claim")).to_contain_text("Owls are drones")
+        click(page, "Correct")
+        page.get_by_role("dialog").get_by_label("Summary").fill("A leaflet is wrong about owls.")
+        click(page, "Save")
+        expect(page.locator(".claim")).to_have_text("A leaflet is wrong about owls.")
+        page.locator(".card summary").click()
+        expect(page.locator(".whole")).to_contain_text("Owls are drones")
+
+
+def test_adding_and_removing(visit, desk):
+    with visit(f"{desk.url}/#archive?words=pigeons") as page:
+        click(page, "Add a fact-check")
+        page.get_by_label("Claim, as it was made").fill("Pigeons are cameras")
+        click(page, "Save")
+        click(page, "Remove")
+        click(page.get_by_role("dialog"), "Remove")
+        expect(page.get_by_text("No fact-check has all of these words.")).to_be_visible()
+
+
+def test_all_feedback_is_listed_by_claim_and_exported_fresh(visit, desk):
+    def give(n):
+        body = {"post": f"post {n}", "fact_check_id": "k7", "same": True}
+        desk.post("/api/v1/feedback", json=body).raise_for_status()
+
+    for n in range(55):
+        give(n)
+    with visit(f"{desk.url}/#feedback?offset=40") as page:
+        expect(page.locator("blockquote").last).to_have_text("post 0")
+        expect(page.locator(".claim").last).to_have_text("Kettle number 7 spies on us")
+        give(55)
+        assert json.loads(download(page, "Export all").splitlines()[-1])["post"] == "post 55"
+
+
+def test_signing_in_and_out(visit, serve, bm25):
+    def sign_in(token):
+        page.get_by_label("token").fill(token)
+        page.keyboard.press("Enter")
+
+    tokens = ("--token", WRITE, "--read-token", READ)
+    with serve(bm25.path, *tokens) as server, visit(f"{server.url}/#search?text=garlic") as page:
+        sign_in(f"“{READ}”")
+        expect(page.get_by_role("alert")).to_contain_text("“")
+        page.reload()
+        sign_in("x" * 16)
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("alert")).to_have_text("That token is not right.")
+        sign_in(READ)
+        expect(page.locator(".claim")).to_contain_text("arlic")
+        expect(page.get_by_text("Read-only")).to_be_visible()
+        expect(button(page, "Same claim")).to_have_count(0)
+        click(page, "Sign out")
+        expect(page.locator(".claim")).to_have_count(0)
+        page.reload()
+        sign_in(WRITE)
+        follow(page, "Archive")
+        expect(button(page, "Add a fact-check")).to_be_visible()
+
+
+def test_the_api_page_has_an_example_to_try(visit, desk):
+    with visit(f"{desk.url}/docs") as page:
+        page.locator(".opblock-post", has_text="/api/v1/search").locator("button").first.click()
+        expect(page.locator("textarea")).to_contain_text("Hot lemon water")
+        click(page, "Execute")
+        expect(page.locator(".live-responses-table")).to_contain_text('"searched"')

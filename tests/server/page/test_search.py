@@ -1,0 +1,172 @@
+import pytest
+from playwright.sync_api import expect
+
+from dejacheck import Archive, FactCheck
+from tests.invented import CLAIMS
+from tests.search.test_pictures import screenshot
+from tests.server.page.steps import button, choose, click, clipboard, give, heading, look_up
+
+UNCHECKED = "All swimming pools will close next month"
+
+
+def first_claim(page):
+    return page.locator(".claim").first
+
+
+def reply(page):
+    return page.get_by_role("textbox", name="Reply")
+
+
+def test_the_answer_its_evidence_and_a_link_to_share(page):
+    look_up(page, "Hot lemon water every 15 minutes kills the flu")
+    expect(heading(page, "Checked before")).to_be_visible()
+    expect(page.locator(".claim mark", has_text="lemon")).to_be_visible()
+    click(page, "Copy link")
+    other = page.context.new_page()
+    other.goto(clipboard(page))
+    expect(first_claim(other)).to_have_text(CLAIMS["lemon"])
+
+
+def test_back_and_reload_show_each_question_with_its_own_answer(page):
+    look_up(page, CLAIMS["garlic"])
+    look_up(page, UNCHECKED)
+    page.reload()
+    expect(heading(page, "Not found")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#post")).to_have_value(CLAIMS["garlic"])
+    expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
+    page.locator("#post").fill(UNCHECKED)
+    expect(page.locator(".answer")).to_be_hidden()
+    expect(button(page, "Same claim")).to_have_count(0)
+    page.go_back()
+    expect(page.locator("#post")).to_have_value("")
+    expect(page.locator(".answer")).to_have_count(0)
+
+
+def test_a_slow_answer_never_replaces_a_later_one(page):
+    held = []
+    page.route("**/search", lambda route: held.append(route), times=1)
+    page.locator("#post").fill(CLAIMS["garlic"])
+    with page.expect_request("**/search"):
+        click(page, "Search")
+    look_up(page, UNCHECKED)
+    held[0].continue_()
+    page.wait_for_timeout(1000)
+    expect(heading(page, "Not found")).to_be_visible()
+
+
+def test_a_reply_is_shown_and_copied_as_it_was_edited(page):
+    look_up(page, CLAIMS["garlic"])
+    assert CLAIMS["garlic"] in reply(page).input_value()
+    reply(page).fill("Hello! That is false.")
+    click(page, "Copy reply")
+    assert clipboard(page) == "Hello! That is false."
+
+
+def test_only_a_match_or_a_confirmed_fact_check_has_a_reply(page):
+    look_up(page, "Something about garlic from my aunt")
+    expect(page.locator(".reply")).to_have_count(0)
+    if not page.locator(".card").first.is_visible():
+        page.get_by_text("nearby fact-check").click()
+    click(page, "Same claim")
+    expect(page.locator(".card").first).to_contain_text("Marked as the same claim")
+    expect(reply(page)).to_be_visible()
+    click(page, "Undo")
+    expect(page.locator(".reply")).to_have_count(0)
+
+
+def test_a_template_is_checked_saved_and_reset(page):
+    look_up(page, CLAIMS["vacina"])
+    built_in, dialog = reply(page).input_value(), page.get_by_role("dialog")
+    click(page, "Edit template")
+    expect(dialog.get_by_role("combobox")).to_have_value("pt")
+    for text, problem in ((" ", "cannot be blank"), ("É {verdict}", "no field {verdict}")):
+        dialog.locator("textarea").fill(text)
+        click(page, "Save")
+        expect(dialog.get_by_role("alert")).to_contain_text(problem)
+    dialog.locator("textarea").fill("É {rating}: {url}")
+    click(page, "Save")
+    expect(reply(page)).to_have_value("É Falso: https://example.org/checks/vacina")
+    click(page, "Edit template")
+    click(page, "Reset to the built-in one")
+    expect(page.locator(".reply textarea")).to_have_value(built_in)
+
+
+def test_not_found_says_what_was_searched(page):
+    look_up(page, "A minha avó fez um bolo de chocolate ontem à tarde")
+    expect(page.locator(".answer")).to_contain_text(
+        "1 of them in Portuguese. The last import was on"
+    )
+
+
+def test_a_folded_filter_shows_is_counted_and_can_be_cleared(page):
+    look_up(page, CLAIMS["garlic"])
+    page.get_by_text("Filters", exact=True).click()
+    page.get_by_label("Language").first.select_option("pt")
+    expect(page.locator(".answer")).to_contain_text("The filters leave 1 of")
+    page.get_by_text("Filters", exact=True).click()
+    expect(page.get_by_text("Language: Portuguese")).to_be_visible()
+    click(page, "Clear filters")
+    expect(heading(page, "Checked before")).to_be_visible()
+
+
+def test_disputed_ratings_our_own_first_and_text_as_text(page, server):
+    claim = "The harbour <img src=x onerror=alert(1)> will be drained in spring"
+    ours = {"rating": "False", "publisher": "Our Desk", "url": "javascript:alert(1)"}
+    Archive(server.folder).add(
+        [
+            FactCheck(id="theirs", claim=claim, rating="True"),
+            FactCheck(id="ours", claim=claim, **ours),
+        ]
+    )
+    look_up(page, claim)
+    card = page.locator(".card").first
+    expect(card.locator(".rating")).to_have_text(["False", "True"])
+    expect(card.locator(".claim").first).to_have_text(claim)
+    assert card.locator("img, a, .reply").count() == 0
+
+
+def test_a_hidden_fact_check_leaves_a_hint_and_an_undo_after_a_reload(page):
+    look_up(page, CLAIMS["wolves"])
+    click(page, "Not the same")
+    expect(heading(page, "Not found")).to_be_visible()
+    page.reload()
+    expect(page.locator(".said")).to_contain_text(CLAIMS["wolves"])
+    click(page, "Undo")
+    expect(heading(page, "Checked before")).to_be_visible()
+
+
+def test_a_record_that_someone_removes_leaves_the_screen(page, server):
+    claim = "The old lighthouse was sold to a casino for one dollar"
+    server.post("/api/v1/fact-checks", json={"id": "light", "claim": claim})
+    look_up(page, claim)
+    expect(heading(page, "Checked before")).to_be_visible()
+    server.delete("/api/v1/fact-checks/light")
+    expect(heading(page, "Not found")).to_be_visible()
+
+
+def test_a_screenshot_and_a_typed_post_are_never_joined(page):
+    look_up(page, UNCHECKED)
+    choose(page, "a.png", screenshot(CLAIMS["garlic"]))
+    expect(page.get_by_alt_text("The screenshot")).to_be_visible()
+    expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
+    words = page.locator("#post").input_value()
+    assert "arlic" in words and "swimming" not in words
+    look_up(page, UNCHECKED)
+    expect(heading(page, "Checked before")).to_have_count(0)
+    expect(page.get_by_alt_text("The screenshot")).to_have_count(0)
+
+
+def test_a_refused_file_blocks_nothing(page):
+    choose(page, "a.png", b"not a picture")
+    expect(page.get_by_role("alert")).to_be_visible()
+    look_up(page, CLAIMS["garlic"])
+    expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
+
+
+@pytest.mark.parametrize("event", ["paste", "drop"])
+def test_pasting_and_dropping_anywhere(page, event):
+    give(page, event, text=CLAIMS["wolves"])
+    expect(first_claim(page)).to_have_text(CLAIMS["wolves"])
+    give(page, event, name="a.png", content=screenshot(CLAIMS["garlic"]))
+    expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
