@@ -19,6 +19,7 @@ import platformdirs
 
 from benchmarks import twins
 from dejacheck import FactCheck, Post, read_fact_checks, read_posts, read_qrels
+from dejacheck.evaluation import sets
 
 LANGUAGES = ("ara", "deu", "fra", "hi", "mr", "msa", "pa", "pol", "por", "ta", "tha")
 LEFT_OUT = "pol"
@@ -39,9 +40,9 @@ class Split:
 
 
 def data_folder() -> Path:
-    if "DEJACHECK_DATA" not in os.environ:
-        sys.exit("Set DEJACHECK_DATA to the folder of data sets: see docs/benchmarks.md.")
-    return Path(os.environ["DEJACHECK_DATA"])
+    if not sets.data_folder().is_dir():
+        sys.exit("Run `dejacheck fetch`, or set DEJACHECK_DATA: see docs/benchmarks.md.")
+    return sets.data_folder()
 
 
 def work_folder() -> Path:
@@ -54,7 +55,7 @@ def work_folder() -> Path:
 
 def source_of(archive: str) -> Path:
     folder = data_folder() / FOLDERS[archive]
-    if archive == "tweets":
+    if (folder / "articles.jsonl.gz").exists():
         return folder / "articles.jsonl.gz"
     unpacked = work_folder() / f"{archive}-files"
     if not unpacked.is_dir():
@@ -85,6 +86,16 @@ def split(name: str, part: str) -> Split:
         qrels = {post: ids for post, ids in qrels.items() if _crosslingual_parts()[post] == part}
     judged = [post for post in posts if post.id in qrels]
     return Split("tweets" if name == "crosslingual" else name, judged, qrels)
+
+
+def split_or_dev(name: str, part: str) -> Split:
+    """2B's test labels are not published, so a fetched copy has only its dev split."""
+    if name in FOLDERS and not (data_folder() / FOLDERS[name] / f"{part}.qrels").exists():
+        print(
+            f"{name} has no {part} labels here, so its figures are those of dev.", file=sys.stderr
+        )
+        part = "dev"
+    return split(name, part)
 
 
 def tweets_for(learner: str) -> Split:

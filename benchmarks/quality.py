@@ -12,7 +12,7 @@ def map_at_5(run, qrels):
 def english():
     splits = [
         datasets.split("2a", "test"),
-        datasets.split("2b", "test"),
+        datasets.split_or_dev("2b", "test"),
         datasets.split("tweets", "dev"),
     ]
     seen = {id for ids in datasets.split("tweets", "train").qrels.values() for id in ids}

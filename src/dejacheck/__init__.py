@@ -21,11 +21,17 @@ from dejacheck.records import (
 
 if TYPE_CHECKING:
     from dejacheck.archive import Archive
+    from dejacheck.evaluation.compare import Comparison, compare
     from dejacheck.evaluation.metrics import evaluate
+    from dejacheck.evaluation.sets import DataSet, load_set
     from dejacheck.formats.fact_checks import read_fact_checks
     from dejacheck.formats.files import ReadOptions
     from dejacheck.formats.posts import read_posts
     from dejacheck.formats.trec import read_qrels, read_run
+    from dejacheck.functions import cluster, scan, train, write_run
+    from dejacheck.plugins import Reranker, Retriever
+    from dejacheck.workflows.cluster import Cluster
+    from dejacheck.workflows.scan import Finding
 
 # Both libraries read these when they are first imported. Worker processes inherit them.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -36,30 +42,54 @@ __all__ = [
     "Archive",
     "ArchiveError",
     "Changes",
+    "Cluster",
+    "Comparison",
     "ConflictError",
+    "DataSet",
     "DejacheckError",
     "Evidence",
     "FactCheck",
     "Feedback",
     "Filters",
+    "Finding",
     "Info",
     "InputError",
     "Match",
     "Post",
     "Problem",
     "ReadOptions",
+    "Reranker",
     "Result",
+    "Retriever",
     "SetupError",
     "Version",
+    "cluster",
+    "compare",
     "evaluate",
+    "load_set",
     "read_fact_checks",
     "read_posts",
     "read_qrels",
     "read_run",
+    "scan",
+    "train",
+    "write_run",
 ]
 
 # These bring in NumPy, so they load when first used and `dejacheck --help` starts at once.
 _LAZY = {
+    "Comparison": "evaluation.compare",
+    "compare": "evaluation.compare",
+    "load_set": "evaluation.sets",
+    "DataSet": "evaluation.sets",
+    "Cluster": "workflows.cluster",
+    "Finding": "workflows.scan",
+    "write_run": "functions",
+    "scan": "functions",
+    "cluster": "functions",
+    "train": "functions",
+    "Reranker": "plugins",
+    "Retriever": "plugins",
     "Archive": "archive",
     "evaluate": "evaluation.metrics",
     "read_fact_checks": "formats.fact_checks",

@@ -17,6 +17,7 @@ from dejacheck.index import adding, embedding, upkeep
 from dejacheck.index.embedding import on_device
 from dejacheck.index.indexed_store import IndexedStore, system_settings
 from dejacheck.index.terms import check_tools
+from dejacheck.plugins import Plugins
 from dejacheck.records import (
     FIELDS,
     Changes,
@@ -33,6 +34,7 @@ from dejacheck.records import (
 )
 from dejacheck.search import pipeline
 from dejacheck.search.filters import apply_filters
+from dejacheck.search.plugged import hub_reranker
 from dejacheck.search.scope import Scope
 from dejacheck.search.verifier.judge import Judge
 from dejacheck.store import database, fact_checks, feedback, history
@@ -48,11 +50,12 @@ class Archive:
 
     `Archive(path)` opens one and `Archive.create(path)` makes one. An archive holds no lock or
     connection between calls, so there is nothing to close, and threads may share it.
+    `plugins` holds the retrievers and rerankers that its recipe names.
     """
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, *, plugins: Plugins | None = None) -> None:
         self.path = Path(path)
-        self._store = IndexedStore(self.path)
+        self._store = IndexedStore(self.path, plugins)
 
     @classmethod
     def create(
@@ -63,6 +66,7 @@ class Archive:
         encoder: str | None = None,
         adapter: bool = True,
         exist_ok: bool = False,
+        plugins: Plugins | None = None,
     ) -> Archive:
         """Make an empty archive, downloading its models.
 
@@ -78,7 +82,7 @@ class Archive:
         else:
             ready = _ready_system(system, encoder, adapter)
             database.Database.create(folder, system_settings(ready), ready.parts)
-        return cls(folder)
+        return cls(folder, plugins=plugins)
 
     def add(
         self,
@@ -167,7 +171,7 @@ class Archive:
                     "across languages may be missing: `dejacheck embed` does the rest."
                 )
             notes += index.system.notes
-            scope = Scope(index, connection, index.live, allowed, k)
+            scope = Scope(index, connection, index.live, allowed, k, plugins=self._store.plugins)
             found = pipeline.search(scope, list(whole.values()), self._store.thresholds(connection))
         for number, result in zip(whole, found, strict=True):
             results[number] = replaced(result, notes=(*result.notes, *notes))
@@ -266,7 +270,7 @@ class Archive:
         """Copy the archive as it is at one moment, even while it is being written to."""
         with copy_of(self.path, Path(target)) as draft, IndexedStore(draft).changing():
             pass
-        return Archive(target)
+        return Archive(target, plugins=self._store.plugins)
 
     def info(self) -> Info:
         with self._store.reading() as (connection, index):
@@ -306,4 +310,6 @@ def _loaded(system: System) -> System:
         make_ready(part.encoder, system.adapter(name))
     if system.recipe.verifier:
         Judge(system).make_ready()
+    if (reranker := system.recipe.reranker) and reranker.model:
+        hub_reranker(reranker)
     return system

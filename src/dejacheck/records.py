@@ -118,6 +118,7 @@ class Post:
 
     `english` is a translation of the text. `speaker`, `before` and `after` place a line in a
     transcript, and `extra` holds the other columns of the row that the post came from.
+    `phones` are numbers that were masked in the text. They are looked up, but never written out.
     """
 
     text: str = ""
@@ -128,6 +129,7 @@ class Post:
     before: str = field(default="", kw_only=True)
     after: str = field(default="", kw_only=True)
     extra: Mapping[str, Any] = field(default_factory=dict, kw_only=True, hash=False)
+    phones: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -49,7 +49,7 @@ def test_whatsapp(write, stamp):
         f"{stamp}Sam: <Media omitted>",
     ]
     assert texts(write("chat.txt", "\n".join(lines))) == {
-        "2": "Free laptops: 2500000 of them\nCall  now"
+        "2": "Free laptops: 2500000 of them\nCall [phone] now"
     }
 
 

@@ -1,11 +1,13 @@
 import io
 import json
 import random
+import shutil
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from dejacheck import InputError, Post, SetupError
+from dejacheck.enrich import ocr
 from tests.invented import CLAIMS
 
 
@@ -53,3 +55,11 @@ def test_refusals(bm25, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(SetupError, match="apt install tesseract-ocr"):
         bm25.search(Post(image=screenshot("text")))
+
+
+def test_tesseract_is_found_where_the_windows_installer_puts_it(tmp_path, monkeypatch):
+    (program := tmp_path / "Tesseract-OCR" / "tesseract").parent.mkdir()
+    program.symlink_to(shutil.which("tesseract"))
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("PROGRAMFILES", str(tmp_path))
+    assert ocr._program() == str(program)

@@ -1,5 +1,6 @@
 """Commands that measure and train systems."""
 
+import warnings
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +24,12 @@ def evaluate(
         list[str] | None, typer.Option(help="Only this metric, such as map@5.")
     ] = None,
     as_json: opt.AsJson = False,
+    posts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The posts, for figures by language.")
+    ] = None,
+    per_post: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Each post's scores, as .csv or .xlsx.")
+    ] = None,
 ) -> None:
     """Score runs, with 95% intervals and a paired test against the first.
 
@@ -32,33 +39,80 @@ def evaluate(
     """
     from dejacheck.evaluation.compare import compare
     from dejacheck.evaluation.metrics import DEFAULT_METRICS
+    from dejacheck.formats.output import check_name
+    from dejacheck.formats.posts import read_posts
+    from dejacheck.formats.sheets import write_sheet
     from dejacheck.formats.trec import read_qrels, read_run
 
     if len(paths) < 2:
         raise InputError("give at least one run, and then the qrels: evaluate mine.run test.qrels")
-    problems = console.Problems()
-    runs = [read_run(path, on_problem=problems) for path in paths[:-1]]
-    qrels = read_qrels(paths[-1], on_problem=problems)
-    compared = dict(
-        zip(map(str, paths), compare(runs, qrels, metric or DEFAULT_METRICS), strict=False)
-    )
-    for path, run in zip(paths, runs, strict=False):
-        if missing := sorted(qrels.keys() - run.keys()):
-            console.note(
-                f"{path} lacks {len(missing):,} judged post(s), which score 0: "
-                f"{', '.join(missing[:5])}"
-            )
+    problems, metrics = console.Problems(), metric or DEFAULT_METRICS
+    runs = {str(path): read_run(path, on_problem=problems) for path in paths[:-1]}
+    with warnings.catch_warnings(record=True, action="always") as doubts:
+        whole = compare(runs, read_qrels(paths[-1], on_problem=problems), metrics)
+    for doubt in doubts or ():
+        console.note(doubt.message)
+    if per_post:
+        check_name(per_post, (".csv", ".tsv", ".xlsx"))
+        rows = (
+            [name, post, *(scores[post] for scores in found.values())]
+            for name, found in whole.per_post.items()
+            for post in whole.posts
+        )
+        write_sheet(per_post, ["run", "post_id", *dict.fromkeys(metrics)], rows, problems)
+    languages = whole.by_language(read_posts(posts, on_problem=problems)) if posts else {}
+    parts = {"": whole} | {f" [{language}]": part for language, part in languages.items()}
+    shown = {
+        name + language: (len(part.posts), figures)
+        for language, part in parts.items()
+        for name, figures in part.figures.items()
+    }
     if as_json:
         console.show_json(
-            {path: {m: asdict(f) for m, f in found.items()} for path, found in compared.items()}
+            {name: {m: asdict(f) for m, f in found.items()} for name, (_, found) in shown.items()}
         )
         return
-    for file, figures in compared.items():
-        console.say(f"{file} ({len(qrels):,} judged posts)")
+    for file, (count, figures) in shown.items():
+        console.say(f"{file} ({count:,} judged posts)")
         for name, figure in figures.items():
             label = name.capitalize() if name.startswith(("success", "recall")) else name.upper()
-            test = "" if figure.p_value is None else f"  p = {figure.p_value:.4f}"
-            print(f"  {label:<11}{figure.value:.4f}  [{figure.low:.3f}, {figure.high:.3f}]{test}")
+            print(f"  {label.replace('NDCG', 'nDCG'):<11}{figure}")
+
+
+@commands.command()
+def fetch(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[SET]...", help="By default, all of them.")
+    ] = None,
+    mirror: Annotated[
+        str | None, typer.Option(metavar="URL", help="A server to use in place of GitHub's.")
+    ] = None,
+    only_list: Annotated[bool, typer.Option("--list", help="Only show the sets.")] = False,
+) -> None:
+    """Fetch the public benchmark sets from their sources, and show their terms.
+
+    \b
+    Example:
+      dejacheck fetch checkthat22-2a
+    """
+    from dejacheck.evaluation import sets
+    from dejacheck.workflows import fetching
+
+    for name in set(names or ()) - sets.sources().keys():
+        raise InputError(f"there is no set {name}: use {', '.join(sets.sources())}")
+    failed = False
+    for name in names or sets.sources():
+        source, folder = sets.sources()[name], sets.data_folder() / name
+        console.say(f"{name}, from {source.repository}. {source.terms}")
+        try:
+            if not only_list and not fetching.is_fetched(source, folder):
+                with console.progress_bars() as progress:
+                    fetching.fetch_set(source, folder, mirror or fetching.SITE, progress)
+        except InputError as error:
+            console.note(f"dejacheck: {error}")
+            failed = True
+        console.say(f"In {folder}" if fetching.is_fetched(source, folder) else "Not here.", 2)
+    raise typer.Exit(failed)
 
 
 @commands.command()

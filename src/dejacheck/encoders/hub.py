@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -58,10 +58,24 @@ def _download(spec: EncoderSpec, patterns: list[str], proof: str) -> Path:
                 return cached
         return Path(fetch())
     except Exception as error:  # The hub's client lets its HTTP library's own errors through.
+        if not spec.revision and (revision := _cached_revision(spec.model)):
+            return _download(replace(spec, revision=revision), patterns, proof)
         raise SetupError(
             f"cannot download the model {spec.model} ({type(error).__name__}): check its name and "
             "your connection, give --encoder a local folder, or use --system bm25"
         ) from error
+
+
+def _cached_revision(model: str) -> str | None:
+    """A model that was fetched by its commit leaves no record of what its main branch is."""
+    from huggingface_hub import CacheNotFound, scan_cache_dir
+
+    with suppress(CacheNotFound):
+        repositories = (repo for repo in scan_cache_dir().repos if repo.repo_id == model)
+        revisions = [revision for repo in repositories for revision in repo.revisions]
+        if revisions:
+            return max(revisions, key=lambda r: (r.size_on_disk, r.last_modified)).commit_hash
+    return None
 
 
 def revision_of(spec: EncoderSpec) -> str:

@@ -21,7 +21,12 @@ _SMALL_WIDTH = 1000
 
 
 def _program() -> str:
-    program = shutil.which("tesseract")
+    # The Windows installer does not put it on the PATH.
+    roots = filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
+    usual = [
+        str(Path(root, inner, "Tesseract-OCR")) for root in roots for inner in ("", "Programs")
+    ]
+    program = shutil.which("tesseract") or shutil.which("tesseract", path=os.pathsep.join(usual))
     if not program:
         raise SetupError(
             "reading images needs Tesseract: `apt install tesseract-ocr`, `brew install tesseract` "

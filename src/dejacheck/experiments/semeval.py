@@ -8,7 +8,7 @@ from statistics import fmean
 
 from dejacheck.archive import Archive
 from dejacheck.errors import InputError
-from dejacheck.evaluation.metrics import evaluate
+from dejacheck.evaluation.metrics import means
 from dejacheck.experiments.tables import Table, write_record
 from dejacheck.formats import files, json_items
 from dejacheck.formats.fact_checks import read_fact_checks
@@ -103,7 +103,7 @@ def successes(task: Task, runs: dict[str, Run]) -> dict[str, float | None]:
     found: dict[str, float | None] = {}
     for name, run in runs.items():
         judged = {post: task.qrels[post] for post in run if task.qrels.get(post)}
-        found[name] = evaluate(run, judged, ["success@10"])["success@10"] if judged else None
+        found[name] = means(run, judged, ["success@10"])["success@10"] if judged else None
     cross = found.pop(CROSS)
     languages = [value for value in found.values() if value is not None]
     return found | {"monolingual": fmean(languages) if languages else None, CROSS: cross}

@@ -2,12 +2,13 @@
 
 import html
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urljoin
 
 from dejacheck.formats.files import OnProblem
-from dejacheck.formats.json_items import loads
+from dejacheck.formats.json_items import loads_leniently
 from dejacheck.records import FactCheck, Problem
 from dejacheck.text.links import host_of, is_web_link
 
@@ -19,6 +20,11 @@ def is_markup(item: Mapping[str, Any]) -> bool:
     """Whether an object is JSON-LD or a claim from Google's API, rather than a plain row."""
     marks = {"@type", "@graph", "claimReview", "dataFeedElement"} & item.keys()
     return not {"id", "claim"} <= item.keys() and (bool(marks) or _is_feed_item(item))
+
+
+def has_next_page(item: Any) -> bool:
+    """Whether it is a reply of Google's API that has more pages."""
+    return isinstance(item, dict) and "claims" in item and bool(item.get("nextPageToken"))
 
 
 def _is_feed_item(item: Mapping[str, Any]) -> bool:
@@ -36,10 +42,11 @@ def rows_in(value: Any, page: Row | None = None) -> Iterator[Row]:
             yield from _google_rows(node)
 
 
-def page_rows(markup: str, name: str, on_problem: OnProblem) -> Iterator[tuple[str, Row]]:
+def page_rows(markup: str | bytes, name: str, on_problem: OnProblem) -> Iterator[tuple[str, Row]]:
+    """Bytes are read in the charset that the page declares."""
     from selectolax.lexbor import LexborHTMLParser
 
-    tree = LexborHTMLParser(markup)
+    tree = LexborHTMLParser(markup, encoding=True)
 
     def attribute(*selectors: str) -> str:
         nodes = (node for selector in selectors for node in tree.css(selector))
@@ -49,11 +56,13 @@ def page_rows(markup: str, name: str, on_problem: OnProblem) -> Iterator[tuple[s
     blocks = []
     for number, script in enumerate(tree.css('script[type*="ld+json" i]'), 1):
         text = _CDATA.sub("", script.text()).strip().removeprefix("<!--").rstrip("/->; \n")
+        place = f"{name}, block {number}"
+        report = on_problem if "ClaimReview" in text else lambda problem: None
         try:
-            blocks.append(loads(text if '"' in text else html.unescape(text)))
+            text = text if '"' in text else html.unescape(text)
+            blocks.append(loads_leniently(text, place, report))
         except ValueError as error:
-            if "ClaimReview" in text:
-                on_problem(Problem(f"{name}, block {number}", f"not valid JSON ({error})"))
+            report(Problem(place, f"not valid JSON ({error})"))
     blocks += [_microdata(node) for node in tree.css('[itemtype$="/ClaimReview"]')]
     dates = (_text(node.get("datePublished")) for node in _objects(blocks) if "headline" in node)
     page = {
@@ -125,7 +134,8 @@ def _review_row(review: Row, named: Mapping[str, Row], page: Row) -> Row:
     def resolved(value: Any) -> list[Any]:
         return [named.get(str(v.get("@id")), v) if isinstance(v, dict) else v for v in _each(value)]
 
-    item = next((node for node in _each(review.get("itemReviewed")) if isinstance(node, dict)), {})
+    claims = [*_each(review.get("itemReviewed")), *_each(review.get("claimReviewed"))]
+    item = dict(ChainMap(*(node for node in claims if isinstance(node, dict))))
     url = _review_url(review, page.get("url", ""))
     authors = resolved(review.get("author"))
     organisations = [author for author in authors if not _has_type(author, "Person")]
@@ -139,7 +149,7 @@ def _review_row(review: Row, named: Mapping[str, Row], page: Row) -> Row:
     seen_at = [*_each(item.get("firstAppearance")), *_each(item.get("appearance")), item.get("url")]
     links = dict.fromkeys(_text(place, "url", "@id") for place in seen_at)
     row = {
-        "claim": _text(review.get("claimReviewed")),
+        "claim": _text(review.get("claimReviewed"), "text", "name", "description"),
         "title": _text(review.get("headline"))
         or _text(review.get("name"))
         or page.get("title", ""),
@@ -156,6 +166,12 @@ def _review_row(review: Row, named: Mapping[str, Row], page: Row) -> Row:
         "id": _text([v for v in _each(review.get("identifier")) if _is_our_id(v)], "value"),
         "claim_date": _text(item.get("datePublished")),
         "rating_value": "" if row["rating"] else _text(review.get("reviewRating"), "ratingValue"),
+        "rating_explanation": _text(
+            [v for v in _each(review.get("reviewRating")) if isinstance(v, dict)],
+            "ratingExplanation",
+        )
+        or _text(review.get("ratingExplanation")),
+        "license": _text(review.get("sdLicense"), "url", "@id", "name"),
     }
     return row | {key: value for key, value in optional.items() if value}
 
@@ -191,6 +207,11 @@ def to_markup(record: FactCheck) -> Row:
         "datePublished": record.extra.get("claim_date"),
         "appearance": [{"@type": "CreativeWork", "url": link} for link in record.appearances],
     }
+    rating = {
+        "@type": "Rating",
+        "alternateName": record.rating,
+        "ratingExplanation": record.extra.get("rating_explanation"),
+    }
     review = {
         "@context": "https://schema.org",
         "@type": "ClaimReview",
@@ -202,7 +223,8 @@ def to_markup(record: FactCheck) -> Row:
         "datePublished": record.date and record.date.isoformat(),
         "inLanguage": record.language,
         "author": filled({"@type": "Organization", "name": record.publisher}),
-        "reviewRating": filled({"@type": "Rating", "alternateName": record.rating}),
+        "reviewRating": filled(rating),
+        "sdLicense": record.extra.get("license"),
         "itemReviewed": filled(item),
     }
     return filled(review) or {}

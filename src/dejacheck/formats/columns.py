@@ -34,7 +34,8 @@ _FACT_CHECK = {
 _POST = {
     "id": "id post_id iclaim_id tweet_id query_id qid message_id",
     "text": "text post iclaim tweet tweet_text full_text post_text tweet_content message content "
-    "query sentence body claim texto mensagem mensaje",
+    "query sentence body claim texto mensagem mensaje image_text link_text "
+    "link_attachment.name",
     "image": "image image_path screenshot picture",
     "english": "english text_english text_en translation",
     "speaker": "speaker",
@@ -44,7 +45,7 @@ _POST = {
 
 
 @lru_cache(maxsize=4096)
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return re.sub(r"[\s_.:*-]", "", strip_accents(name.casefold()))
 
 
@@ -58,11 +59,11 @@ class Columns:
             raise InputError(f"--column {name}=...: the fields are {', '.join(usual)}")
         self._needed = needed
         self.named = {name: column for name, column in named.items() if column != NO_COLUMN}
-        taken = {_key(column) for column in self.named.values()}
+        taken = {column_key(column) for column in self.named.values()}
         self._keys = {
-            name: [_key(named[name])]
+            name: [column_key(named[name])]
             if name in named
-            else [key for key in map(_key, aliases.split()) if key not in taken]
+            else [key for key in map(column_key, aliases.split()) if key not in taken]
             for name, aliases in usual.items()
             if named.get(name) != NO_COLUMN
         }
@@ -72,7 +73,7 @@ class Columns:
         """Field to column."""
         names = tuple(names)
         if names not in self._mappings:
-            present = {_key(name[:200]): name for name in reversed(names)}
+            present = {column_key(name[:200]): name for name in reversed(names)}
             self._mappings[names] = {
                 name: name if name in names and name not in self.named else present[found[0]]
                 for name, keys in self._keys.items()
@@ -82,7 +83,7 @@ class Columns:
 
     def options(self, name: str, names: Iterable[str]) -> list[str]:
         """The columns that a field could be in, by their names, best first."""
-        present = {_key(column[:200]): column for column in reversed(list(names))}
+        present = {column_key(column[:200]): column for column in reversed(list(names))}
         return [present[key] for key in self._keys.get(name, ()) if key in present]
 
     def score(self, names: Iterable[str]) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.errors import InputError
-from dejacheck.formats import claimreview, dates, files, json_items, multiclaim, tables
+from dejacheck.formats import claimreview, dates, files, json_items, multiclaim, packed, tables
 from dejacheck.formats.columns import Columns, fact_check_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.ids import stable_id
@@ -15,10 +15,11 @@ from dejacheck.records import TEXT_FIELDS, FactCheck, Origin, Problem, with_orig
 from dejacheck.text.links import host_of
 
 _PAGES = {".html", ".htm", ".xhtml"}
-_SUFFIXES = {".csv", ".tsv", *_PAGES, *json_items.SUFFIXES, *tables.SPREADSHEETS}
+SUFFIXES = {".csv", ".tsv", *_PAGES, *json_items.SUFFIXES, *tables.SPREADSHEETS}
 _BLANK = object()
 """An empty cell in a column that is none of our fields."""
 Rows = Iterator[tuple[str, dict[str, Any]]]
+Records = Iterator[tuple[str, FactCheck]]
 OnMapping = Callable[[dict[str, str]], None]
 
 
@@ -47,7 +48,7 @@ def read_with_mapping(
             first_problem.append(problem)
         on_problem(problem)
 
-    def records(file: Path) -> Iterator[tuple[str, FactCheck]]:
+    def records(file: Path, report: OnProblem) -> Records:
         rows = _fields(_rows(file, columns, options, report), columns, on_mapping)
         for place, row, order in _with_date_order(rows, options.date_order):
             try:
@@ -73,24 +74,43 @@ def read_with_mapping(
 
 
 def _each_file(
-    path: Path, read: Callable[[Path], Iterator[tuple[str, FactCheck]]], on_problem: OnProblem
-) -> Iterator[tuple[str, FactCheck]]:
-    if not path.is_dir():
-        yield from read(path)
-        return
-    for file in sorted(path.rglob("*")):
-        hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        if not hidden and files.suffix_of(file) in _SUFFIXES and file.is_file():
-            try:
-                yield from read(file)
-            except InputError as error:
-                on_problem(Problem(str(file), str(error).removeprefix(str(file)).lstrip(":, ")))
+    path: Path, read: Callable[[Path, OnProblem], Records], on_problem: OnProblem
+) -> Records:
+    if packed.is_packed(path):
+        with packed.unpacked(path, on_problem) as (folder, report):
+            inside = packed.members(folder)
+            for file in inside:
+                if len(inside) > 1 and files.suffix_of(file) not in SUFFIXES:
+                    report(Problem(str(file), "not read: its ending is no known format", False))
+            is_single = len(inside) == 1
+            found = read(inside[0], report) if is_single else _each_file(folder, read, report)
+            for place, record in found:
+                yield place.replace(str(folder), str(path)), record
+    elif path.is_dir():
+        for file in packed.members(path):
+            if files.suffix_of(file) in SUFFIXES:
+                try:
+                    yield from read(file, on_problem)
+                except InputError as error:
+                    reason = str(error).removeprefix(str(file)).lstrip(":, ")
+                    on_problem(Problem(str(file), reason))
+    else:
+        yield from read(path, on_problem)
+
+
+def _page(path: Path, encoding: str | None, on_problem: OnProblem) -> str | bytes:
+    """As bytes if it declares its charset, which the HTML standard looks for in 1,024 of them."""
+    files.checked_size(path)
+    with files.open_bytes(path) as stream:
+        data = stream.read()
+    is_declared = not encoding and b"charset" in data[:1024].lower()
+    return data if is_declared else files.decode(data, str(path), encoding, on_problem)
 
 
 def _rows(path: Path, columns: Columns, options: ReadOptions, on_problem: OnProblem) -> Rows:
     suffix = files.suffix_of(path)
     if suffix in _PAGES:
-        page = files.read_text(path, options.encoding, on_problem)
+        page = _page(path, options.encoding, on_problem)
         reviews = list(claimreview.page_rows(page, str(path), on_problem))
         if not reviews:
             raise InputError(f"{path} has no readable ClaimReview markup: enter it in a table")
@@ -132,11 +152,17 @@ def _json_rows(path: Path, columns: Columns, options: ReadOptions, on_problem: O
     def is_item(value: dict[str, Any]) -> bool:
         if "dataFeedElement" in value:
             return False
+        if claimreview.has_next_page(value):
+            return True
         return claimreview.is_markup(value) or columns.score(value) > 1 or "claim" in value
 
     for place, item in json_items.read_items(path, is_item, options.encoding, on_problem):
         if not isinstance(item, dict):
             on_problem(Problem(place, "not a JSON object"))
+        elif claimreview.has_next_page(item):
+            reason = "this is one page of Google's reply: give `add` the link to get them all"
+            on_problem(Problem(place, reason, skipped=False))
+            yield from ((place, _filled(row)) for row in claimreview.rows_in(item))
         elif claimreview.is_markup(item):
             yield from ((place, _filled(row)) for row in claimreview.rows_in(item))
         else:

@@ -1,7 +1,9 @@
 """Opening users' files within the stated limits, and writing files whole or not at all."""
 
 import gzip
+import logging
 import os
+import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -20,7 +22,15 @@ LINE_LIMIT = 200_000_000
 _HIGHEST_PACKING = 200
 NESTING_LIMIT = 64
 
+_CONTROLS = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+
 OnProblem = Callable[[Problem], None]
+
+
+class Unread(Problem):
+    """Something that is not at fault, but has no text to read, such as a chat's voice message."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +65,9 @@ def parse_options(
 
 def refuse(problem: Problem) -> None:
     """The `OnProblem` of callers who give none: a row is never skipped silently."""
-    if problem.skipped:
+    if isinstance(problem, Unread):
+        logging.getLogger("dejacheck").warning("skipped %s", problem)
+    elif problem.skipped:
         raise InputError(str(problem))
 
 
@@ -125,7 +137,8 @@ def decode(
         text, used = (data.decode(encoding), "") if encoding else ftfy.guess_bytes(data)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode {name} ({error}): name its --encoding") from error
-    if text.count("\0", 0, 200) > 2:
+    start, fewest = text[:10_000], 50 if encoding or used.startswith("utf") else 3
+    if text.count("\0", 0, 200) > 2 or len(_CONTROLS.findall(start)) > max(fewest, len(start) / 40):
         raise InputError(f"{name} is not text: save it as UTF-8, or name its --encoding")
     if used and not used.startswith("utf"):
         reason = f"not UTF-8, so read as {used.removeprefix('sloppy-')}; see --encoding"

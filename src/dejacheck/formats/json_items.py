@@ -17,6 +17,8 @@ from dejacheck.records import Problem
 
 SUFFIXES = {".json", ".jsonld", *LINE_SUFFIXES}
 STREAM_FROM = 16_000_000
+_MENDED_UP_TO = 1_000_000
+_KEY = re.compile(r"[\w@:/.#-]+")
 _TOO_DEEP = f"it is nested more than {NESTING_LIMIT} levels deep"
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -37,6 +39,34 @@ def loads(text: str) -> Any:
     if "\\ud" in text or "\\uD" in text:  # A tweet cut in the middle of an emoji.
         value = json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     return value
+
+
+def loads_leniently(text: str, place: str, on_problem: OnProblem) -> Any:
+    """Also mends what templates get wrong: a trailing comma, or bare quotes inside a text.
+
+    A text that is cut off, or that would lose words by being mended, is still an error.
+    """
+    try:
+        return loads(text)
+    except json.JSONDecodeError as error:
+        is_whole = all(
+            text.count(start) == text.count(end) for start, end in [("{", "}"), ("[", "]")]
+        )
+        if not is_whole or len(text) > _MENDED_UP_TO:
+            raise
+        import json_repair
+
+        mended = json_repair.repair_json(text, skip_json_loads=True, ensure_ascii=False)
+        keys = re.findall(r'[{,] ?"((?:[^"\\]|\\.)*)": ', mended)
+        if _letters(mended) != _letters(text) or not all(map(_KEY.fullmatch, keys)):
+            raise
+        on_problem(Problem(place, f"not valid JSON ({error.msg}), so it was mended", False))
+        return loads(mended)
+
+
+def _letters(text: str) -> str:
+    plain = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), text)
+    return re.sub(r"\\[nrt]|\W", "", plain)
 
 
 def check_depth(value: Any) -> None:
@@ -70,8 +100,9 @@ def read_items(
         yield from _numbered(str(path), _streamed(path, lists))
         return
     text = files.read_text(path, encoding, on_problem)
+    is_markup = "ClaimReview" in text and not is_lines and not _starts_as_lines(path)
     try:
-        documents = [(str(path), loads(text))]
+        document = loads_leniently(text, str(path), on_problem) if is_markup else loads(text)
     except ValueError as error:
         if not is_lines and not _starts_as_lines(path):
             raise InputError(
@@ -80,8 +111,7 @@ def read_items(
         for place, value in _lines(split_lines(text), path, on_problem):
             yield from _unwrap(place, value, is_item)
         return
-    for place, value in documents:
-        yield from _unwrap(place, value, is_item)
+    yield from _unwrap(str(path), document, is_item)
 
 
 def _starts_as_lines(path: Path) -> bool:

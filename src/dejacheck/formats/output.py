@@ -86,9 +86,8 @@ def write_results(path: Path, results: Iterable[Result], tag: str, on_problem: O
     """A workbook is not among these: it is the user's own, from workflows/results_sheet.py."""
     suffix = check_name(path, RESULTS[:-1])
     if suffix == ".run":
-        with files.whole_text_file(path) as stream:
-            tag = "-".join(tag.split()) or "dejacheck"
-            stream.writelines(line for result in results for line in trec.run_lines(result, tag))
+        run = ((r.post.id, [(m.fact_check.id, m.score) for m in r.matches]) for r in results)
+        trec.write_ranked(path, run, tag, on_problem)
     elif suffix == ".jsonl":
         write_lines(path, (result.to_dict() for result in results))
     else:

@@ -1,42 +1,23 @@
-"""Posts from tables, JSON, plain text and chat exports."""
+"""Posts from tables, JSON, plain text, chat exports, and packages of those."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from dejacheck.errors import InputError
-from dejacheck.formats import files, json_items, multiclaim, tables, whatsapp
+from dejacheck.formats import files, json_items, packed, platforms, tables, whatsapp
 from dejacheck.formats.columns import Columns, post_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
-from dejacheck.formats.post_columns import mapping_of
+from dejacheck.formats.messages import Message
+from dejacheck.formats.post_columns import likely_delimiter, mapping_of, prose_column
+from dejacheck.formats.post_rows import ANYWHERE, MESSAGE_COLUMNS, Row, Rows, Sheet
 from dejacheck.records import Post, Problem
 
+_SUFFIXES = {".txt", ".csv", ".tsv", *json_items.SUFFIXES, *tables.SPREADSHEETS}
 _Grid = list[tuple[str, list[Any], str]]
 """Each row's place, cells and fault."""
-
-
-@dataclass(frozen=True)
-class Row:
-    """A row as it stands in its file. One with no `post` is blank, or `note` says what is wrong."""
-
-    cells: list[Any]
-    post: Post | None = None
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """A table of posts, whole. `above` is what stands over its header, or all of it with none."""
-
-    name: str = ""
-    above: list[list[Any]] = field(default_factory=list)
-    header: list[Any] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
-    mapping: dict[str, str] = field(default_factory=dict)
 
 
 def read_posts(
@@ -64,71 +45,115 @@ def read_sheets(
     path: Path, options: ReadOptions, on_problem: OnProblem, *, has_images: bool = True
 ) -> list[Sheet]:
     """An upload must be read without `has_images`, or it could name files on this machine."""
-    sheets = _Reader(path, options, on_problem, has_images).sheets()
+    if packed.is_packed(path):
+        with packed.unpacked(path, on_problem) as (folder, report):
+            sheets = _packed_sheets(folder, options, report)
+    else:
+        rows = Rows(post_columns(options.columns), on_problem, ANYWHERE if has_images else None)
+        sheets = _Reader(path, options, on_problem, rows).sheets()
     if not any(row.post for sheet in sheets for row in sheet.rows):
         raise InputError(f"{path} has no usable post: give id<TAB>text rows, or a text column")
     return sheets
 
 
+def _packed_sheets(folder: Path, options: ReadOptions, on_problem: OnProblem) -> list[Sheet]:
+    inside, sheets = packed.members(folder), []
+    rows = Rows(post_columns(options.columns), on_problem, folder)
+    readable = [file for file in inside if files.suffix_of(file) in _SUFFIXES]
+    for file in readable:
+        try:
+            sheets += _Reader(file, options, on_problem, rows).sheets()
+        except InputError as error:
+            if len(readable) == 1:
+                raise
+            on_problem(Problem(str(file), str(error).removeprefix(str(file)).lstrip(":, ")))
+    if others := len(inside) - len(readable):
+        reason = f"{others:,} file(s) in it are not tables or text, and are no posts of their own"
+        on_problem(Problem(str(folder), reason, skipped=False))
+    return sheets
+
+
 class _Reader:
-    def __init__(
-        self, path: Path, options: ReadOptions, on_problem: OnProblem, has_images: bool
-    ) -> None:
-        self._has_images = has_images
-        self._path, self._options, self._report = path, options, on_problem
+    def __init__(self, path: Path, options: ReadOptions, on_problem: OnProblem, rows: Rows) -> None:
+        self._path, self._options, self._report, self._rows = path, options, on_problem, rows
         self._columns = post_columns(options.columns)
-        self._numbers = count(1)
-        self._ids: dict[str, tuple[str, object]] = {}
 
     def sheets(self) -> list[Sheet]:
         path, suffix = self._path, files.suffix_of(self._path)
         if suffix in json_items.SUFFIXES:
-            return [self._listed(self._items())]
+            return self._json()
         if suffix in tables.SPREADSHEETS:
             return self._workbook()
         lines = tables.split_lines(files.read_text(path, self._options.encoding, self._report))
-        numbered: Iterable[tuple[int, str]]
         if whatsapp.is_chat(lines):
-            numbered = whatsapp.messages(lines)
-        elif delimiter := _delimiter(lines, self._columns, suffix):
+            order = self._options.date_order
+            return [self._chat(whatsapp.messages(lines, str(path), order, self._report))]
+        if delimiter := _delimiter(lines, self._columns, suffix):
             return [self._table("", list(tables.every_row(lines, delimiter, str(path))))]
-        elif suffix == ".csv" or self._options.columns:
+        if self._options.columns:
             return self._no_text_column()
-        elif suffix == ".tsv" or all("\t" in line.strip() for line in lines[:1]):
-            rows = tables.delimited_rows(lines, "\t", str(path), self._report)
-            return [
-                self._listed((at, {"id": c[0], "text": " ".join(c[1:]).strip()}) for at, c in rows)
-            ]
+        if suffix == ".csv":
+            grid = list(tables.every_row(lines, likely_delimiter(lines), str(path)))
+            return self._prose("", grid) or self._no_text_column()
+        if suffix == ".tsv" or all("\t" in line.strip() for line in lines[:1]):
+            grid = list(tables.every_row(lines, "\t", str(path)))
+            found = prose_column([cells for _, cells, _ in grid])
+            if found and (found[0] is not None or found[1] == 0):
+                return self._prose("", grid)
+            rows = ((at, c[0], " ".join(c[1:]).strip()) for at, c, _ in grid if any(c))
         else:
-            numbered = ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip())
-        return [self._listed((f"{path}, line {n}", {"id": str(n), "text": t}) for n, t in numbered)]
+            rows = (
+                (f"{path}, line {n}", str(n), x.strip())
+                for n, x in enumerate(lines, 1)
+                if x.strip()
+            )
+        return [self._listed((place, {"id": id, "text": text}) for place, id, text in rows)]
 
-    def _items(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        for place, item in json_items.read_items(
-            self._path, lambda v: self._columns.score(v) > 0, self._options.encoding, self._report
-        ):
-            if isinstance(item, dict | str):
-                yield place, item if isinstance(item, dict) else {"text": item}
-            else:
-                self._report(Problem(place, "not a JSON object"))
+    def _chat(self, messages: Iterable[Message]) -> Sheet:
+        rows = list(map(self._rows.of_message, messages))
+        return Sheet(header=MESSAGE_COLUMNS, rows=rows, mapping={"id": "id", "text": "text"})
+
+    def _json(self) -> list[Sheet]:
+        chats = []
+
+        def is_item(value: dict[str, Any]) -> bool:
+            is_whole = platforms.telegram_chats(value) or platforms.is_twitter_reply(value)
+            return bool(is_whole or self._columns.score(value))
+
+        def items() -> Iterator[tuple[str, dict[str, Any]]]:
+            path, encoding = self._path, self._options.encoding
+            for place, item in json_items.read_items(path, is_item, encoding, self._report):
+                if isinstance(item, str):
+                    yield place, {"text": item}
+                elif not isinstance(item, dict):
+                    self._report(Problem(place, "not a JSON object"))
+                elif found := platforms.telegram_chats(item):
+                    chats.append(self._chat(platforms.telegram_messages(place, found)))
+                else:
+                    yield from ((place, each) for each in platforms.with_whole_tweets(item))
+
+        listed = self._listed(items())
+        return chats + [listed] * bool(listed.rows)
 
     def _listed(self, items: Iterable[tuple[str, dict[str, Any]]]) -> Sheet:
         """Items that each name their own fields."""
         found, mapping = [], {}
         for place, item in items:
             own = self._columns.mapping(item)
-            found.append((item, self._row(place, [], item, own)))
+            found.append((item, self._rows.of_fields(place, [], item, own, self._path.parent)))
             mapping.update(own)
         header = list(dict.fromkeys(name for item, _ in found for name in item))
         rows = [replace(row, cells=list(map(item.get, header))) for item, row in found]
         return Sheet(header=header, rows=rows, mapping=mapping)
 
     def _workbook(self) -> list[Sheet]:
-        found = []
-        for name, grid in tables.grids(self._path).items():
-            place = f"{self._path}, sheet {name}"
-            rows = [(f"{place}, row {number}", cells, "") for number, cells in enumerate(grid, 1)]
-            found.append(self._table(name, rows))
+        grids = {
+            name: [(f"{self._path}, sheet {name}, row {n}", c, "") for n, c in enumerate(grid, 1)]
+            for name, grid in tables.grids(self._path).items()
+        }
+        found = [self._table(name, grid) for name, grid in grids.items()]
+        if not any(sheet.header for sheet in found) and not self._options.columns:
+            found = [(self._prose(s.name, grids[s.name]) or [s])[0] for s in found]
         if not any(sheet.header for sheet in found):
             return self._no_text_column()
         for sheet in (sheet for sheet in found if sheet.above and not sheet.header):
@@ -139,59 +164,54 @@ class _Reader:
     def _table(self, name: str, grid: _Grid) -> Sheet:
         texts = [list(map(tables.cell_text, cells)) for _, cells, _ in grid]
         at = tables.header_place(texts, self._columns.score)
-        above = [cells for _, cells, _ in grid[:at]]
         if at is None:
-            return Sheet(name, above)
+            return Sheet(name, [cells for _, cells, _ in grid])
         names = tables.column_names(texts[at])
         sample = [dict(zip(names, c, strict=True)) for c in texts[at + 1 :] if len(c) == len(names)]
-        mapping, rows = mapping_of(self._columns, names, sample), []
+        mapping = mapping_of(self._columns, names, sample)
         for missing in self._columns.named.keys() - mapping.keys():
             wanted = self._columns.named[missing]
             raise InputError(f"{grid[at][0]}: no column is named {wanted}: {', '.join(names)}")
+        return self._under_header(name, grid, at, mapping)
+
+    def _prose(self, name: str, grid: _Grid) -> list[Sheet]:
+        """A table with no known header, if just one of its columns holds sentences."""
+        texts = [list(map(tables.cell_text, cells)) for _, cells, _ in grid]
+        if not (found := prose_column(texts)):
+            return []
+        at, column = found
+        if at is None:
+            firsts = [cells[0] for cells in texts if any(cells)]
+            has_ids = column and len(set(firsts)) == len(firsts) and " " not in "".join(firsts)
+            header = tables.column_names(["id" * bool(has_ids), *[""] * (max(map(len, texts)) - 1)])
+            at, grid = 0, [(f"{self._path}, with no header", header, ""), *grid]
+        names = tables.column_names(list(map(tables.cell_text, grid[at][1])))
+        if column >= len(names):
+            return []
+        mapping = {key: value for key, value in self._columns.mapping(names).items() if key == "id"}
+        return [self._under_header(name, grid, at, mapping | {"text": names[column]})]
+
+    def _under_header(self, name: str, grid: _Grid, at: int, mapping: dict[str, str]) -> Sheet:
+        header = list(map(tables.cell_text, grid[at][1]))
+        names, rows = tables.column_names(header), []
         if mapping.get("text") != self._columns.mapping(names).get("text"):
-            reason = f"the posts were read from the column {mapping['text']}; see --column"
+            column = mapping["text"].removeprefix("column ")
+            reason = f"the posts were read from the column {column}; see --column"
             self._report(Problem(grid[at][0], reason, skipped=False))
-        for (place, cells, fault), text in zip(grid[at + 1 :], texts[at + 1 :], strict=True):
+        for place, cells, fault in grid[at + 1 :]:
+            text = list(map(tables.cell_text, cells))
             try:
                 if fault:
                     raise ValueError(fault)
                 named = tables.by_name(names, text)
             except ValueError as error:
-                rows.append(self._skipped(place, cells, error))
+                rows.append(self._rows.skipped(place, cells, error))
+                continue
+            if not any(text) or text == header:
+                rows.append(Row(cells))
             else:
-                is_filler = not any(text) or text == texts[at]
-                rows.append(Row(cells) if is_filler else self._row(place, cells, named, mapping))
-        return Sheet(name, above, grid[at][1], rows, mapping)
-
-    def _skipped(self, place: str, cells: list[Any], error: ValueError) -> Row:
-        self._report(Problem(place, str(error)))
-        return Row(cells, note=str(error))
-
-    def _row(
-        self, place: str, cells: list[Any], row: dict[str, Any], mapping: dict[str, str]
-    ) -> Row:
-        number = str(next(self._numbers))
-        try:
-            if multiclaim.is_post(row):
-                row = multiclaim.post_row(row)
-                mapping = self._columns.mapping(row)
-            post = _post(row, mapping, number, self._path.parent)
-        except ValueError as error:
-            return self._skipped(place, cells, error)
-        if post.image and not (self._has_images and (not post.text or _is_file(post.image))):
-            if not post.text:
-                return self._skipped(
-                    place, cells, ValueError("it has only an image, which is not here")
-                )
-            self._report(Problem(place, "its image is not here, so only its text is read", False))
-            post = replace(post, image=None)
-        content, own = (post.text, post.image), post.id
-        if self._ids.setdefault(own, content) != content:
-            free = (f"{post.id}-{n}" for n in chain([2], count(len(self._ids))))
-            own = next(id for id in free if self._ids.setdefault(id, content) == content)
-            reason = f"an earlier row has the id {post.id} for another post, so this one is {own}"
-            self._report(Problem(place, reason, skipped=False))
-        return Row(cells, replace(post, id=own))
+                rows.append(self._rows.of_fields(place, cells, named, mapping, self._path.parent))
+        return Sheet(name, [cells for _, cells, _ in grid[:at]], grid[at][1], rows, mapping)
 
     def _no_text_column(self) -> list[Sheet]:
         if start := tables.first_row(self._path, self._options.encoding):
@@ -200,26 +220,6 @@ class _Reader:
                 "name one with --column text=NAME"
             )
         return []
-
-
-def _is_file(image: Path | bytes) -> bool:
-    with suppress(OSError):  # A name that is too long.
-        return isinstance(image, Path) and image.is_file()
-    return False
-
-
-def _post(row: dict[str, Any], mapping: dict[str, str], number: str, folder: Path) -> Post:
-    if any(isinstance(row[column], dict | list) for column in mapping.values()):
-        raise ValueError("its id or text is a list or an object")
-    values = {
-        name: tables.cell_text(row[column]).replace("\r\n", "\n")
-        for name, column in mapping.items()
-    }
-    image = values.pop("image", "")
-    if not (values.get("text") or image):
-        raise ValueError("it has no text")
-    values["id"] = values.get("id") or (f"row-{number}" if "id" in mapping else number)
-    return Post(**values, image=folder / image if image else None, extra=row)
 
 
 def _delimiter(lines: list[str], columns: Columns, suffix: str) -> str | None:

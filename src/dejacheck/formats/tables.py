@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -14,6 +15,7 @@ from typing import Any
 from dejacheck.errors import InputError
 from dejacheck.formats import files
 from dejacheck.formats.files import OnProblem
+from dejacheck.formats.stray_cells import check_cells
 from dejacheck.records import FIELD_LIMIT, Problem
 
 SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
@@ -96,12 +98,14 @@ def grids(path: Path) -> dict[str, list[list[Any]]]:
 
     try:
         check_size(path)
+        if zipfile.is_zipfile(path):
+            check_cells(path)
         with CalamineWorkbook.from_path(path) as book:
             return {
                 name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
                 for name in book.sheet_names
             }
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path} is not a readable spreadsheet ({error}): save it again"
         ) from error

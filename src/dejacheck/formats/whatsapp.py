@@ -1,43 +1,106 @@
-"""WhatsApp chat exports, from Android and iOS."""
+"""WhatsApp chats in any locale: exports from Android and iOS, and copies from WhatsApp Web."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
-_STAMP = re.compile(
-    r"\[?\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?,? (?:[^\s\d]{1,4} ?)?\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
-    r"(?:\s?[^\d\]-]{1,12}?)?(?:\] | [-–] )"
+from dejacheck.formats.chat_times import DATE, TIME, times_of
+from dejacheck.formats.files import OnProblem
+from dejacheck.formats.messages import Message
+from dejacheck.records import Problem
+
+_MARKS = re.compile("[\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\ufeff]")
+_SPACES = re.compile("[\xa0\u202f]")
+_STAMPS = [
+    re.compile(rf"\[?{first}(?: ?[,،，] ?| ){second}(?:\] ?| [-–] {colon})")
+    for first, second, colon in [
+        (f"(?P<date>{DATE})", f"(?P<time>{TIME})", r"|: (?=\D|\d[^:]*: )"),
+        (f"(?P<time>{TIME})", f"(?P<date>{DATE})", ""),
+    ]
+]
+# A notice may have a colon too, as in: You changed the subject to "Re: the vote".
+_SENDER = re.compile(r"(?:[^\s:：\"“”„«]++ ?){1,7}?[:：](?: |$)")
+_FILE = re.compile(
+    r"<[^<>:]{1,30}: ([^<>]+\.\w{2,4})>|<([^<>]+\.\w{2,4}) [^<>.]{1,30}>|"
+    r"\A([^\n<>]{1,200}?\.(?:jpe?g|png|webp|gif|opus|ogg|m4a|mp[34]|aac|amr|wav|3gp|mov|pdf|vcf|"
+    r"docx?|xlsx?|pptx?|txt|zip|apk)) (?:\([^()\d]{4,30}\)|<[^<>]{1,30}>)$",
+    re.MULTILINE | re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(
-    r"<[^<>]{1,120}>|\S+\.\w{3,4} \([^()]{1,30}\)|null|"
-    r"This message was deleted\.?|You deleted this message\.?"
+_TAG = re.compile(r" ?<[^<>\d/@=]{4,60}>$")
+_LEFT_OUT = re.compile(
+    r"omitted|omitid|ocultad|absente?$|omise?$|weggelassen|omess[oa]|weggelaten|pominięt|"
+    r"отсутствует|dahil edilmedi|tidak disertakan|إدراج|حذف شد|छोड़|शामिल नहीं|已忽略|省略"
 )
-# With a country code, or with the grouping or length of a national number. Counts and dates stay.
-_PHONE = re.compile(
-    r"@?\+\d(?:[ \xa0()\u2011-]{0,2}\d){7,14}|@\d{8,15}|(?<![\d/=])(?!\d*0000\b)\d{10,13}(?!\d)"
-    r"|\(\d{2,4}\) ?\d{3,5}[ -]?\d{4}|\b\d{3}-\d{3}-\d{4}\b|\b[6-9]\d{4}[ -]\d{5}\b"
-    r"|\b0\d{1,4}(?:[ -]\d{2,6}){2,4}\b(?<![ -](?:19|20)\d\d)"
+_NOTICES = re.compile(
+    r"null|(?:this message was deleted|you deleted this message|waiting for this message.*|"
+    r"missed (?:voice|video) call|se eliminó este mensaje|eliminaste este mensaje|"
+    r"este mensaje fue eliminado|mensagem apagada|es[st]a mensagem foi apagada|"
+    r"você apagou es[st]a mensagem|ce message a été supprimé|vous avez supprimé ce message|"
+    r"diese nachricht wurde gelöscht|du hast diese nachricht gelöscht|"
+    r"questo messaggio è stato eliminato|hai eliminato questo messaggio|dit bericht is verwijderd|"
+    r"ta wiadomość została usunięta|данное сообщение удалено|это сообщение удалено|"
+    r"bu mesaj silindi|bu mesajı sildiniz|pesan ini (?:telah )?dihapus|anda menghapus pesan ini|"
+    r"تم حذف هذه الرسالة|لقد حذفت هذه الرسالة|این پیام حذف شده?(?: است)?|"
+    r"(?:यह|इस) (?:मैसेज|संदेश) (?:को )?(?:डिलीट कर|मिटा|हटा) दिया गया(?: है| था)?)[.।]?",
+    re.IGNORECASE,
 )
+_ENCRYPTION = re.compile("التشفير|مشفرة|رمزگذاری|مرموز|מוצפנ")
+
+
+def _stamp(line: str) -> re.Match[str] | None:
+    plain = _SPACES.sub(" ", _MARKS.sub("", line)).rstrip("\r\n")
+    return next(filter(None, (pattern.match(plain) for pattern in _STAMPS)), None)
 
 
 def is_chat(lines: list[str]) -> bool:
-    first = next((line for line in lines if line.strip()), "")
-    return bool(_STAMP.match(_MARKS.sub("", first)))
+    """Its first line is a message, or it has a title and then a message with a sender."""
+    stamps = [_stamp(line) for line in islice(filter(str.strip, lines), 12)]
+    with_sender = [s for s in stamps if s and _SENDER.match(s.string, s.end())]
+    if stamps and (first := stamps[0]):
+        return bool(with_sender) or not first[0].endswith(": ")
+    return any(stamps[:4]) and len(with_sender) >= min(2, len(stamps) - 1)
 
 
-def messages(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Each message's first line number and text. Senders, notices and phone numbers are dropped."""
-    found: list[tuple[int, list[str]]] = []
-    for number, raw in enumerate(lines, 1):
-        line = _MARKS.sub("", raw).rstrip()
-        if stamp := _STAMP.match(line):
-            text = line[stamp.end() :].partition(": ")[2]
-            # iOS opens its own notices and attachments with a left-to-right mark.
-            is_notice = raw.partition(": ")[2].startswith("\u200e")
-            found.append((number, [] if is_notice or _PLACEHOLDER.fullmatch(text) else [text]))
+def messages(
+    lines: list[str], name: str, order: str | None, on_problem: OnProblem
+) -> Iterator[Message]:
+    """A message's id is the number of its first line. The app's own notices are only counted."""
+    found: list[tuple[int, re.Match[str], list[str]]] = []
+    for number, line in enumerate(lines, 1):
+        if stamp := _stamp(line):
+            found.append((number, stamp, [line]))
         elif found:
-            found[-1][1].append(line)
-    for number, parts in found:
-        text = "\n".join(parts).removesuffix("<This message was edited>")
-        if text := _PHONE.sub("", text).strip():
-            yield number, text
+            found[-1][2].append(line)
+    times, guessed = times_of([(stamp["date"], stamp["time"]) for _, stamp, _ in found], order)
+    notices = 0
+    for (number, stamp, own), time in zip(found, times, strict=True):
+        text, attachment = _content(stamp, own)
+        if text or attachment:
+            yield Message(f"{name}, line {number}", str(number), time, text, attachment)
+        else:
+            notices += 1
+    if notices:
+        on_problem(Problem(name, f"{notices:,} notice(s) of the app were left out", False))
+    if guessed:
+        first = "day" if guessed == "DMY" else "month"
+        on_problem(Problem(name, f"its dates were read with the {first} first", False))
+
+
+def _content(stamp: re.Match[str], lines: list[str]) -> tuple[str, str]:
+    """A message's text and attachment. A notice has neither."""
+    if not (sender := _SENDER.match(stamp.string, stamp.end())):
+        return "", ""
+    rest = (_MARKS.sub("", line).rstrip() for line in lines[1:])
+    text = "\n".join([stamp.string[sender.end() :], *rest]).strip()
+    if file := _FILE.search(text):
+        attachment = next(filter(None, file.groups()))
+        return _TAG.sub("", text.replace(file[0], "").replace(attachment, "")).strip(), attachment
+    if tag := _TAG.match(text.partition("\n")[0]):  # "<Media omitted>", in any language.
+        return text[tag.end() :].strip(), tag[0]
+    # iOS puts a direction mark before its own words, which may follow a caption.
+    raw = "".join(lines).partition(": ")[2] if stamp[0].startswith("[") else ""
+    *caption, own = re.split("[\u200e\u200f]", raw.strip())
+    if caption and len(own) < 40 and _LEFT_OUT.search(own):
+        return text.removesuffix(own).strip(), own
+    is_notice = raw.startswith("\u200e") or (raw.startswith("\u200f") and _ENCRYPTION.search(raw))
+    return "" if is_notice or _NOTICES.fullmatch(text) else _TAG.sub("", text), ""

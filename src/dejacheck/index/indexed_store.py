@@ -11,6 +11,7 @@ from dejacheck.drafts import lock_if_free
 from dejacheck.errors import DejacheckError
 from dejacheck.index import writing as indexing
 from dejacheck.index.reader import Index, OutdatedIndexError
+from dejacheck.plugins import Plugins
 from dejacheck.records import Progress, no_progress
 from dejacheck.store import fact_checks, imports, segments
 from dejacheck.store.arrays import DamagedIndexError
@@ -32,7 +33,8 @@ def system_settings(system: System) -> dict[str, str]:
 class IndexedStore:
     """Whoever holds the indexing lock may merge and delete segments. Others only append one."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, plugins: Plugins | None = None) -> None:
+        self.plugins = dict(plugins or {})
         self.folder, self.database, self.vectors = folder, Database(folder), VectorStore(folder)
         self._system: tuple[str, System] | None = None
         self._index: tuple[str, Index] | None = None

@@ -34,7 +34,8 @@ class Known:
 def known_answers(scope: Scope, query: Query) -> Known:
     verdicts = feedback.verdicts(scope.connection, query.post.text)
     judged = {int(np.searchsorted(scope.index.rows, row)): same for row, same in verdicts.items()}
-    query_phones = find_phones(clean(query.post.text)) if scope.index.system.recipe.verifier else {}
+    text = "; ".join((query.post.text, *query.post.phones))
+    query_phones = find_phones(clean(text)) if scope.index.system.recipe.verifier else {}
     links, phones = (
         {p: found for p, found in _sharing(scope, keys).items() if judged.get(p, True)}
         for keys in (query.links, query_phones)

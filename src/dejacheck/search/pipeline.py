@@ -9,7 +9,7 @@ from dejacheck.search.encoding import InBackground
 from dejacheck.search.prepare import prepare
 from dejacheck.search.retrieve import retrieve
 from dejacheck.search.scope import Scope
-from dejacheck.search.score import Ranking, score
+from dejacheck.search.score import Ranking, rerank, score
 from dejacheck.search.verifier.judge import Judge
 from dejacheck.search.verify import Verified, verify
 
@@ -20,7 +20,7 @@ def rank(scope: Scope, posts: Sequence[Post]) -> Iterator[Ranking]:
     for query in queries:
         retrieved = retrieve(scope, query, cosines)
         described = describe(retrieved)
-        yield score(described)
+        yield rerank(score(described))
 
 
 def judged(scope: Scope, posts: Sequence[Post]) -> Iterator[Verified]:

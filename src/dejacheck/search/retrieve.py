@@ -7,6 +7,7 @@ import numpy as np
 from dejacheck.search.encoding import Awaited, CosineSource
 from dejacheck.search.known import Known, known_answers
 from dejacheck.search.lexical import lexical_scores
+from dejacheck.search.plugged import retrieved_scores
 from dejacheck.search.prepare import Passage, Query
 from dejacheck.search.scope import Scope, best
 from dejacheck.search.signals import EMBEDDED_ON_DEMAND, Signal, dense_signal, lexical_signal
@@ -57,6 +58,7 @@ def _candidates(scope: Scope, passage: Passage, dense: Awaited, also: Positions)
         for name, part in recipe.lexical.items()
         if (values := lexical_scores(index, part, passage)) is not None
     }
+    scores |= {n: retrieved_scores(scope, part, passage.text) for n, part in recipe.plugged.items()}
     lists = [found for name in scores for found in _lists(scope, passage, name, scores[name])]
     waiting = [name for name in dense if len(index.pending(name))]
     if dense and lists and not waiting and recipe.scorer.calibrate:
@@ -92,7 +94,7 @@ def _lists(scope: Scope, passage: Passage, name: str, scores: Floats) -> list[Po
     is_foreign = 2 * index.script_sizes.get(passage.script, 0) < index.size
     across = top * _ACROSS if is_foreign else max(1, top // _ACROSS)
     if name not in index.dense:
-        top = across if index.system.recipe.lexical[name].terms == "sounds" else top
+        top = across if getattr(retrievers[name], "terms", "") == "sounds" else top
         return [best(scores, scope.allowed, top, 0)]
     among = scope.allowed & index.ready(name)
     lists = [best(scores, among, top, -2)]

@@ -27,7 +27,9 @@ def run_of(
         present = index.live
         if pool is not None:
             present = np.isin(index.rows, [fact_checks.row_of(connection, id) or 0 for id in pool])
-        scope = Scope(index, connection, present, present, DEPTH, uses_known=False)
+        scope = Scope(
+            index, connection, present, present, DEPTH, uses_known=False, plugins=store.plugins
+        )
         for start in range(0, len(posts), _BATCH):
             for verified in judged(scope, posts[start : start + _BATCH]):
                 ranking = verified.ranking

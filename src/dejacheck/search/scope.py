@@ -1,11 +1,12 @@
 """The fact-checks that a search runs over, and picking the best of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from dejacheck.index.reader import Index, Mask
+from dejacheck.plugins import Plugins
 from dejacheck.store.postings import Floats, Positions
 from dejacheck.store.sqlite import Connection
 
@@ -25,6 +26,7 @@ class Scope:
     allowed: Mask
     depth: int = 10
     uses_known: bool = True
+    plugins: Plugins = field(default_factory=dict)
 
     @cached_property
     def size(self) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dejacheck.search.describe import Described, Table
+from dejacheck.search.plugged import reranked_scores
 from dejacheck.search.prepare import Passage
 from dejacheck.search.retrieve import Retrieved
 from dejacheck.simba.scores import classifier_scores, unsupervised_scores
@@ -50,6 +51,20 @@ def score(described: Described) -> Ranking:
         )
     passages = [tables[owner].pairs.passage for owner in owners[order].tolist()]
     return Ranking(retrieved, positions[order], scores[order], passages, chances)
+
+
+def rerank(ranking: Ranking) -> Ranking:
+    """By the recipe's reranker, if it has one. The rest follow below its lowest score."""
+    scope, post = ranking.retrieved.scope, ranking.retrieved.query.post
+    if not (part := scope.index.system.recipe.reranker) or not len(ranking.positions):
+        return ranking
+    own = reranked_scores(scope, part, post.text, ranking.positions[: part.depth].tolist())
+    rest = ranking.scores[len(own) :]
+    scores = np.r_[own, rest - rest[:1] + own.min() - 1]
+    order = np.argsort(-scores, kind="stable")
+    chances = ranking.probabilities[order] if len(ranking.probabilities) else ranking.probabilities
+    passages = [ranking.passages[place] for place in order]
+    return Ranking(ranking.retrieved, ranking.positions[order], scores[order], passages, chances)
 
 
 def _scores(system: System, table: Table) -> Floats:

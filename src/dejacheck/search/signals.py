@@ -47,8 +47,8 @@ def lexical_signal(scope: Scope, name: str, scores: Floats | None, positions: Po
         return Signal(np.zeros(len(positions)), np.zeros(len(positions), bool), 0, 0, 0, 1)
     sample = scores[scope.sample]
     highest = scope.highest(scores)
-    field = scope.index.system.recipe.lexical[name].index
-    covered = scope.index.column(f"{field}/lengths")[positions] > 0
+    part = scope.index.system.recipe.lexical.get(name)  # A user's own retriever has no index.
+    covered = (scope.index.column(f"{part.index}/lengths") if part else scores)[positions] > 0
     return Signal(
         scores[positions], covered, highest, float(sample.mean()), float(sample.std()), scope.size
     )

@@ -10,10 +10,11 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
 from dejacheck.errors import InputError
-from dejacheck.formats import files, json_items, tables
+from dejacheck.formats import files, json_items, packed, tables
 from dejacheck.formats.fact_checks import read_fact_checks
 from dejacheck.formats.files import ReadOptions
-from dejacheck.formats.posts import Sheet, posts_of, read_sheets
+from dejacheck.formats.post_rows import Sheet
+from dejacheck.formats.posts import posts_of, read_sheets
 from dejacheck.formats.transcripts import read_sentences
 from dejacheck.records import Post, Problem, Result
 from dejacheck.server import schemas
@@ -28,16 +29,11 @@ from dejacheck.workflows.preview import Preview, preview_fact_checks, preview_po
 from dejacheck.workflows.report import scan_report
 
 router = APIRouter(tags=["Files"])
+_TEXTS = (".csv", ".tsv", ".txt", ".srt", ".vtt", ".sbv", ".html", ".htm", *json_items.SUFFIXES)
 _ENDINGS = {
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".srt",
-    ".vtt",
-    ".html",
-    ".htm",
-    *json_items.SUFFIXES,
+    *(text + packing for text in _TEXTS for packing in ("", ".gz", ".xz", ".bz2")),
     *tables.SPREADSHEETS,
+    *packed.ENDINGS,
 }
 _SHOWN, _PREVIEWED_PROBLEMS, _POSTS_A_STEP = 50, 5, 8
 _BODY = {
@@ -53,9 +49,10 @@ JobQuery = Annotated[schemas.JobQuery, Query()]
 
 async def _received(request: Request, kind: str, filename: str) -> tuple[Job, Path]:
     """The name that a request gives never becomes a path: only a known ending is taken from it."""
-    ending = next((end for end in _ENDINGS if filename.lower().endswith(end)), None)
-    if ending is None:
-        raise InputError(f"filename: it must end in one of {', '.join(sorted(_ENDINGS))}")
+    ending = max((end for end in _ENDINGS if filename.lower().endswith(end)), key=len, default="")
+    if not ending:
+        plain = ", ".join(sorted({*_TEXTS, *tables.SPREADSHEETS}))
+        raise InputError(f"filename: it must end in one of {plain}, or be such a file packed")
     job = Job(kind, printable(filename)[-200:])
     path = job.folder / f"upload{ending}"
     try:

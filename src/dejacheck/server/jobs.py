@@ -66,7 +66,7 @@ class Job:
 
     def public(self, message: object) -> str:
         """A message without the server's own paths."""
-        path = re.escape(str(self.folder / "upload")) + r"\.\w+"
+        path = re.escape(str(self.folder / "upload")) + r"(?:\.\w+)+"
         return re.sub(path, lambda _: self.filename, without_flags(str(message)))
 
 

@@ -16,7 +16,7 @@ from dejacheck.systems.recipe import Recipe
 BUILT_IN = Path(__file__).parent / "built_in"
 RECIPE_FILE = "system.toml"
 _EXTENDS_LIMIT = 8
-_RANKING = {"prepare", "candidates", "retrievers", "scorer"}
+_RANKING = {"prepare", "candidates", "retrievers", "scorer", "reranker"}
 
 
 def built_in_names() -> list[str]:

@@ -74,6 +74,33 @@ class Dense(_Part):
     top: int = Field(default=20, ge=0)
 
 
+class Plugged(_Part):
+    """A user's own retriever."""
+
+    kind: Literal["python"]
+    plugin: str = Field(min_length=1)
+    top: int = Field(default=20, ge=1)
+
+
+class Reranking(_Part):
+    """A user's own reranker, or a cross-encoder, which reorders the best `depth` fact-checks."""
+
+    plugin: str = ""
+    model: str = ""
+    revision: str | None = None
+    depth: int = Field(default=20, ge=1)
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Reranking:
+        if bool(self.plugin) == bool(self.model):
+            raise ValueError("name either a `plugin` or a `model`")
+        return self
+
+    @property
+    def spec(self) -> EncoderSpec:
+        return EncoderSpec(model=self.model, revision=self.revision)
+
+
 class Scorer(_Part):
     kind: Literal["linear", "simba", "classifier"] = "linear"
     weights: dict[str, float] = {}
@@ -120,8 +147,9 @@ class Recipe(_Part):
     candidates: Literal["retrieved", "all"] = "retrieved"
     links: bool = True
     other_scripts: bool = True
-    retrievers: dict[Name, Annotated[Lexical | Dense, Field(discriminator="kind")]]
+    retrievers: dict[Name, Annotated[Lexical | Dense | Plugged, Field(discriminator="kind")]]
     scorer: Scorer
+    reranker: Reranking | None = None
     verifier: Verification | None = None
     training: Training = Training()
 
@@ -142,7 +170,7 @@ class Recipe(_Part):
     @property
     def before_scoring(self) -> dict[str, Any]:
         """All but the encoders that decides what the scorer sees. A calibration belongs to it."""
-        others = {"name", "description", "version", "scorer", "verifier", "training"}
+        others = {"name", "description", "version", "scorer", "reranker", "verifier", "training"}
         data = self.model_dump(mode="json", exclude=others, exclude_defaults=True)
         for part in data["retrievers"].values():
             part.pop("encoder", None)
@@ -151,7 +179,9 @@ class Recipe(_Part):
 
     @property
     def has_large_tools(self) -> bool:
-        """Whether it needs WordNet or spaCy, which are too large to load in every worker."""
+        """Whether it needs WordNet, spaCy or a user's own model, too large for every worker."""
+        if self.reranker or self.plugged:
+            return True
         terms = {part.terms for part in self.lexical.values()}
         has_tagger = "keyword_overlap" in (*self.scorer.weights, *self.scorer.features)
         return has_tagger or not terms.isdisjoint({"tokens", "words", "synsets", "entities"})
@@ -159,6 +189,10 @@ class Recipe(_Part):
     @property
     def dense(self) -> dict[str, Dense]:
         return {name: part for name, part in self.retrievers.items() if isinstance(part, Dense)}
+
+    @property
+    def plugged(self) -> dict[str, Plugged]:
+        return {name: part for name, part in self.retrievers.items() if isinstance(part, Plugged)}
 
     @property
     def reads_english(self) -> bool:

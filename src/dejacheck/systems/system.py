@@ -146,6 +146,10 @@ class System:
     def pinned(self) -> System:
         self.check_available()
         system = self.with_encoders({n: pin(part.encoder) for n, part in self.recipe.dense.items()})
+        if (reranker := self.recipe.reranker) and reranker.model:
+            spec = pin(reranker.spec)
+            reranker = reranker.model_copy(update={"model": spec.model, "revision": spec.revision})
+            system = System(system.recipe.model_copy(update={"reranker": reranker}), system.parts)
         if not (verifier := self.recipe.verifier):
             return system
         models = {"model": pin(verifier.model), "encoder": pin(verifier.encoder)}

@@ -11,6 +11,13 @@ from dejacheck.text.spelling import one_spelling
 from dejacheck.text.tokens import fold, words
 
 COMMON_RATINGS = ("false", "misleading", "true", "other")
+_RATING_LABEL = re.compile(
+    r"^\W*(?:(?:our )?(?:rating|verdict|ruling)|conclusion|result|fact[ -]?check|veredi[c]?to|"
+    r"kesimpulan|निष्कर्ष) ?: ?",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[:：.。।!;|(\[\])\n]| [-–—/] |[–—]")
+_SHOUTED = re.compile(r"[A-ZÀ-ÞİĞŞŁ ]{4,}(?= [A-ZÀ-Þ]?[a-zß-ÿ ])")
 
 
 @cache
@@ -85,7 +92,7 @@ def without_chatter(text: str, language: str) -> str:
 
 
 def rating_key(rating: str) -> str:
-    return " ".join(map(fold, words(re.sub("[_-]", " ", rating))))
+    return " ".join(one_spelling(fold(word)) for word in words(re.sub("[_-]", " ", rating)))
 
 
 @cache
@@ -96,5 +103,17 @@ def _ratings() -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def common_rating(rating: str) -> str:
-    """`false`, `misleading` or `true` for a known wording, `other` for the rest, empty for none."""
-    return _ratings().get(rating_key(rating), "other") if rating.strip() else ""
+    """`false`, `misleading` or `true` for a known wording, `other` for the rest, empty for none.
+
+    A wording may open a sentence, as in "FALSO: the scenes are from a film".
+    """
+    if not rating.strip():
+        return ""
+    known, rating = _ratings(), _RATING_LABEL.sub("", rating[:300])
+    clause, shouted = _CLAUSE_END.split(rating.strip(' [("“«'))[0], _SHOUTED.match(rating)
+    for wording in (rating, clause, shouted[0] if shouted else ""):
+        if found := known.get(rating_key(wording)):
+            return found
+    # "False, since ..." is false, but "True, but ..." is not simply true.
+    found = known.get(rating_key(re.split("[,،，]", clause)[0]), "other")
+    return "other" if found == "true" else found

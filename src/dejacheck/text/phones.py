@@ -14,13 +14,17 @@ _DATES = re.compile(
 _DIGITS_COMPARED = 9
 
 
-def _key(run: str) -> str:
-    """Empty for an amount or a date. Three groups of three, as in Spain, may be either."""
+def is_amount_or_date(run: str) -> bool:
+    """Three groups of three, as in Spain, may be an amount or a phone number."""
     digits = re.sub(r"\D", "", run)
     is_amount = digits.endswith("00000") or (_AMOUNT.fullmatch(run) and digits.endswith("000"))
-    if run[0] not in "+(" and (is_amount or _DATES.search(run) or re.fullmatch(r"\d+\.\d+", run)):
-        return ""
-    return "tel:" + "".join(str(int(digit)) for digit in digits[-_DIGITS_COMPARED:])
+    looks_so = is_amount or _DATES.search(run) or re.fullmatch(r"\d+\.\d+", run)
+    return run[:1] not in "+(@" and bool(looks_so)
+
+
+def _key(run: str) -> str:
+    digits = re.sub(r"\D", "", run)[-_DIGITS_COMPARED:]
+    return "" if is_amount_or_date(run) else "tel:" + "".join(str(int(d)) for d in digits)
 
 
 def find_phones(text: str) -> dict[str, str]:

@@ -88,7 +88,9 @@ def collect(
     names = sorted({factor for column in columns for factor in factors(column)})
     examples = []
     with store.reading() as (connection, index):
-        scope = Scope(index, connection, index.live, index.live, uses_known=False)
+        scope = Scope(
+            index, connection, index.live, index.live, uses_known=False, plugins=store.plugins
+        )
         for (query, vectors), answers in labelled:
             tables = describe(retrieve(scope, query, encoding.from_vectors(index, vectors))).tables
             rows = [row for id in answers if (row := fact_checks.row_of(connection, id))]

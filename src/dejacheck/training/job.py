@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck import __version__
-from dejacheck.archive import Archive
+from dejacheck.archive import Archive, store_of
 from dejacheck.drafts import scratch_in
 from dejacheck.errors import InputError
-from dejacheck.evaluation.metrics import evaluate
+from dejacheck.evaluation.metrics import means
 from dejacheck.index import upkeep
 from dejacheck.index.embedding import on_device
 from dejacheck.index.indexed_store import IndexedStore
@@ -78,7 +78,7 @@ def train(
     seed: int,
     progress: Progress,
 ) -> Outcome:
-    store = IndexedStore(archive.path)
+    store = store_of(archive)
     system = store.current_system()
     answered = [item for item in labelled if item.answers]
     can_calibrate = bool(system.recipe.verifier) and verifier.has_enough(labelled)
@@ -109,7 +109,7 @@ def train(
     old_weights = system.weights
     histories: dict[str, tuning.History] = {}
     with scratch_in(out) as scratch:
-        trial = IndexedStore(archive.backup(scratch / "archive").path)
+        trial = store_of(archive.backup(scratch / "archive"))
         if "encoder" in parts:
             pairs = [
                 (i.post, r)
@@ -181,7 +181,7 @@ def _fit_scorer(
 def _measure(store: IndexedStore, held: Sequence[Labelled], progress: Progress) -> dict[str, float]:
     """By the system's own ranking: stored feedback would give the answers away."""
     run = run_of(store, [item.post for item in held], progress)
-    return evaluate(run, {item.post.id: item.answers for item in held}, METRICS)
+    return means(run, {item.post.id: item.answers for item in held}, METRICS)
 
 
 def _write(

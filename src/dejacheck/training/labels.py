@@ -1,7 +1,7 @@
 """Posts with their known fact-checks: gathering them, and holding some out."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,9 +25,18 @@ class Labelled:
 def from_files(
     archive: Archive, posts: Sequence[Post], pairs: Path, on_problem: OnProblem
 ) -> list[Labelled]:
+    return from_pairs(archive, posts, read_pairs(pairs, on_problem), on_problem)
+
+
+def from_pairs(
+    archive: Archive,
+    posts: Iterable[Post],
+    pairs: Iterable[tuple[str, str, str, float]],
+    on_problem: OnProblem,
+) -> list[Labelled]:
     by_id = {post.id: post for post in posts}
     found: dict[str, Labelled] = {}
-    for place, post, answer, relevant in read_pairs(pairs, on_problem):
+    for place, post, answer, relevant in pairs:
         try:
             if post not in by_id:
                 raise InputError(f"no post has the id {post}")

@@ -103,7 +103,7 @@ def _readable(post: Post, on_problem: OnProblem) -> Post:
     except InputError as error:
         on_problem(Problem(f"post {post.id}", str(error), skipped=False))
         text = post.text
-    return Post(text, id=post.id, english=post.english, extra=post.extra)
+    return Post(text, id=post.id, english=post.english, extra=post.extra, phones=post.phones)
 
 
 def _compared(text: str) -> str:

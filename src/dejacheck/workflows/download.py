@@ -1,20 +1,30 @@
 """Fetching a page or feed that the user names."""
 
+import json
 import time
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from email.message import Message
+from pathlib import Path
+from typing import Any
+from urllib.request import getproxies
 
 import httpx
+from socksio import SOCKSError
 
 from dejacheck import __version__
 from dejacheck.errors import InputError
-from dejacheck.formats import files
+from dejacheck.formats import files, json_items, packed
+from dejacheck.formats.claimreview import has_next_page
+from dejacheck.formats.fact_checks import SUFFIXES
 from dejacheck.records import Progress
 from dejacheck.text.credentials import without_credentials
 
 TIMEOUT_SECONDS, TOTAL_SECONDS = 30.0, 1800.0
-_SUFFIXES = {
+_MEDIA_TYPES = {
     "html": ".html", "ndjson": ".jsonl", "jsonl": ".jsonl", "json": ".json", "csv": ".csv",
-    "tab-separated": ".tsv", "spreadsheetml": ".xlsx",
+    "tab-separated": ".tsv", "spreadsheetml": ".xlsx", "opendocument.spreadsheet": ".ods",
+    "/zip": ".zip",
 }  # fmt: skip
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -23,48 +33,107 @@ def download(
     url: str, folder: Path, conditions: dict[str, str], progress: Progress
 ) -> tuple[Path | None, dict[str, str]]:
     """The file, or None if it is unchanged, and the conditions to send next time."""
-    headers = {"User-Agent": f"dejacheck/{__version__}", "Accept-Encoding": "gzip", **conditions}
-    shown = without_credentials(url)
     deadline = time.monotonic() + TOTAL_SECONDS
+    with explained(url), new_client() as client:
+        path, conditions = fetch(client, url, folder, conditions, progress, deadline)
+        if not path or not (page := _page_with_more(path)):
+            return path, conditions
+        pages, tokens = folder / "pages.jsonl", set()
+        with pages.open("w", encoding="utf-8") as stream:
+            while (token := page.pop("nextPageToken", "")) and token not in tokens:
+                stream.write(json.dumps(page) + "\n")
+                if stream.tell() > files.SIZE_LIMIT:
+                    raise files.too_large(without_credentials(url))
+                tokens.add(token)
+                following = str(httpx.URL(url).copy_set_param("pageToken", token))
+                path, _ = fetch(client, following, folder, {}, progress, deadline)
+                if not path or not isinstance(page := _json(path), dict):
+                    raise httpx.DecodingError(f"page {len(tokens) + 1} is not JSON")
+            stream.write(json.dumps(page) + "\n" if page.get("claims") else "")
+        return pages, {}
+
+
+def new_client(**settings: Any) -> httpx.Client:
+    headers = {"User-Agent": f"dejacheck/{__version__}", "Accept-Encoding": "gzip"}
     try:
-        with httpx.stream(
-            "GET", url, headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=True
-        ) as reply:
-            if reply.status_code == httpx.codes.NOT_MODIFIED:
-                return None, conditions
-            if not reply.is_success:
-                raise InputError(
-                    f"{shown} answered {reply.status_code} {reply.reason_phrase}: check the link"
-                )
-            total = int(reply.headers.get("content-length", 0))
-            if total > files.SIZE_LIMIT:
-                raise files.too_large(shown)
-            path = folder / _file_name(reply)
-            with path.open("wb") as stream:
-                for chunk in reply.iter_bytes():
-                    stream.write(chunk)
-                    if stream.tell() > files.SIZE_LIMIT:
-                        raise files.too_large(shown)
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("too slow")
-                    progress("downloading", reply.num_bytes_downloaded, total)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        reason = "it timed out" if isinstance(error, httpx.TimeoutException) else str(error)
+        return httpx.Client(
+            headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=True, **settings
+        )
+    except (ValueError, httpx.InvalidURL):
         raise InputError(
-            f"cannot download {shown} ({without_credentials(reason)}): "
-            "check the link and your connection"
+            "the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used: "
+            "it must start with http://, https://, socks5:// or socks5h://"
         ) from None
+
+
+@contextmanager
+def explained(url: str) -> Iterator[None]:
+    """Turns the HTTP library's errors into ours."""
+    try:
+        yield
+    except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
+        reason = "it timed out" if isinstance(error, httpx.TimeoutException) else str(error)
+        proxy = ", and the proxy that is set" * bool(getproxies().keys() - {"no"})
+        raise InputError(
+            f"cannot download {without_credentials(url)} ({without_credentials(reason)}): "
+            f"check the link and your connection{proxy}"
+        ) from None
+
+
+def fetch(
+    client: httpx.Client,
+    url: str,
+    folder: Path,
+    conditions: dict[str, str],
+    progress: Progress,
+    deadline: float,
+) -> tuple[Path | None, dict[str, str]]:
+    shown = without_credentials(url)
+    with client.stream("GET", url, headers=conditions) as reply:
+        if reply.status_code == httpx.codes.NOT_MODIFIED:
+            return None, conditions
+        if not reply.is_success:
+            raise InputError(
+                f"{shown} answered {reply.status_code} {reply.reason_phrase}: check the link"
+            )
+        total = int(reply.headers.get("content-length", 0))
+        if total > files.SIZE_LIMIT:
+            raise files.too_large(shown)
+        path = folder / f"download{_ending(reply)}"
+        with path.open("wb") as stream:
+            for chunk in reply.iter_bytes():
+                stream.write(chunk)
+                if stream.tell() > files.SIZE_LIMIT:
+                    raise files.too_large(shown)
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("too slow")
+                progress("downloading", reply.num_bytes_downloaded, total)
     return path, {
         ask: reply.headers[got] for got, ask in _CONDITIONS.items() if got in reply.headers
     }
 
 
-def _file_name(reply: httpx.Response) -> str:
-    """A name whose ending tells the format: the link's own if it has one, else the media type's."""
-    name = PurePosixPath(reply.url.path.lower()).name
-    packed = ".gz" if name.endswith(".gz") and "content-encoding" not in reply.headers else ""
-    suffix = PurePosixPath(name.removesuffix(".gz")).suffix
-    if suffix not in {*_SUFFIXES.values(), ".jsonld", ".ndjson"}:
-        media_type = reply.headers.get("content-type", "")
-        suffix = next((end for word, end in _SUFFIXES.items() if word in media_type), ".csv")
-    return f"download{suffix}{packed}"
+def _json(path: Path) -> Any:
+    with suppress(ValueError):
+        return json.loads(path.read_bytes())
+    return None
+
+
+def _page_with_more(path: Path) -> Any:
+    is_small_json = path.suffix == ".json" and path.stat().st_size < json_items.STREAM_FROM
+    return page if is_small_json and has_next_page(page := _json(path)) else None
+
+
+def _ending(reply: httpx.Response) -> str:
+    """From the name that the server gives, else any link on the way, else the media type."""
+    header = Message()
+    header["content-disposition"] = reply.headers.get("content-disposition", "")
+    names = [header.get_filename(""), *(r.url.path for r in (reply, *reversed(reply.history)))]
+    known = [end + packing for end in SUFFIXES for packing in ("", ".gz", ".xz", ".bz2")]
+    for name in map(str.lower, names):
+        if found := [end for end in (*known, *packed.ENDINGS) if name.endswith(end)]:
+            # httpx has already undone a Content-Encoding.
+            return max(found, key=len).removesuffix(".gz" * ("content-encoding" in reply.headers))
+    media_type = reply.headers.get("content-type", "")
+    ending = next((end for word, end in _MEDIA_TYPES.items() if word in media_type), ".csv")
+    return ending + ".gz" * (names[1].endswith(".gz") and "content-encoding" not in reply.headers)

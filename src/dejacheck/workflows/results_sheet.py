@@ -8,7 +8,7 @@ from typing import Any
 from dejacheck.archive import Archive
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.output import warnings_of
-from dejacheck.formats.posts import Row, Sheet
+from dejacheck.formats.post_rows import Row, Sheet
 from dejacheck.formats.sheets import Link, Page, write_workbook
 from dejacheck.records import Match, Result
 from dejacheck.text.variants import variant_key

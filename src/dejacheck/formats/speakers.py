@@ -1,0 +1,72 @@
+"""Telling a speaker's label from other words before a colon."""
+
+import re
+from dataclasses import dataclass
+
+_LABEL = re.compile(r"((?:[^:：()\[\]]|\([^()]*\)|\[[^\[\]]*\]){1,140}?) ?(?::(?:\s+|$)|：)")
+_ASIDE = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")
+_TIME = re.compile(r"[(\[]((?:\d+:)?\d\d?:\d\d)[)\]]")
+_WORD = re.compile(r"#?\d{1,3}|[^\s\d\"“”?!;=/][^\s\"“”?!;=/]*")
+_PARTICLES, _HEADINGS, _IN_SENTENCES = (
+    frozenset(words.split())
+    for words in (
+        "von der den van de del della di da das do dos du la le el al bin binti ibn ben ter ten zu "
+        "af y e of the",
+        "fact facts note notes claim example update breaking warning source sources first second "
+        "third finally look listen well so now remember reason problem result truth quote myth "
+        "verdict reality summary correction background point step number bottom translation "
+        "transcript ps title subject date hecho dato nota ejemplo fato fait exemple fakt hinweis "
+        "तथ्य नोट दावा सच उदाहरण حقيقة ملاحظة",
+        "i we you he she it they this that these those is are was were said says say and but or in "
+        "on for at by to from with my our your here there what let if not no yes just like an que "
+        "es dijo disse est dit und ist sagte है हैं था थी ने को में से का की के कि यह मैं हम और कहा "
+        "قال في هذا أن",
+    )
+)
+_LONGEST_NAME, _LONGEST_PLAIN_NAME = 7, 4
+
+
+@dataclass(frozen=True)
+class Label:
+    """`speaker` is empty if someone may have begun to speak, but it is unsure who."""
+
+    speaker: str
+    time: str
+    rest: str
+
+
+def label_of(line: str, earlier: str) -> Label | None:
+    """None if the line goes on with the same speaker. `earlier` is the last label that was sure."""
+    if not (found := _LABEL.match(line)):
+        return None
+    time = _TIME.search(found[1])
+    name, _, role = _ASIDE.sub("", found[1]).strip(" *").partition(",")
+    kind = kind_of(name, earlier)
+    if kind == "name" and (name.isupper() or not _reads_as_sentence(role.lower().split()[:1])):
+        return Label(name.strip(), time[1] if time else "", line[found.end() :].lstrip("* "))
+    return Label("", "", line) if kind == "unsure" else None
+
+
+def kind_of(name: str, earlier: str = "") -> str:
+    """`name`, `speech` or `unsure`."""
+    found = name.split()
+    lower = [word.lower().rstrip(".") for word in found]
+    if not found or not all(map(_WORD.fullmatch, found)) or found[0].isdigit():
+        return "speech"
+    if lower[0] in _HEADINGS and (len(found) == 1 or lower[1] not in _PARTICLES | {"lady"}):
+        return "speech" if len(found) < 3 or not name.isupper() else "unsure"
+    own = [word for word in found if word not in _PARTICLES]
+    is_capitalised = all(
+        re.sub(r"^(?:al-|el-|d['’])", "", w)[:1].isupper() or w[-1].isdigit() for w in own
+    )
+    if own and is_capitalised and not _reads_as_sentence(lower if name.isupper() else lower[:1]):
+        return "name" if len(found) <= _LONGEST_NAME else "unsure"
+    if _reads_as_sentence(lower) or len(own) > _LONGEST_PLAIN_NAME:
+        return "unsure" if name.isupper() and len(found) > 2 else "speech"
+    # Among labels with capitals, one without may as well be the start of a sentence.
+    is_plain = name == name.lower() and (earlier == earlier.lower() or name == name.upper())
+    return "name" if is_plain else "unsure"
+
+
+def _reads_as_sentence(found: list[str]) -> bool:
+    return not _IN_SENTENCES.isdisjoint(found)

@@ -1,0 +1,79 @@
+"""The package's public functions that stand for commands. They take Python's own shapes."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from dejacheck.archive import Archive
+from dejacheck.errors import InputError
+from dejacheck.evaluation.shapes import as_grades, as_run
+from dejacheck.formats import files, tables, trec
+from dejacheck.formats.files import OnProblem
+from dejacheck.records import Filters, Post, Progress, Result, no_progress
+from dejacheck.training import job, labels
+from dejacheck.workflows import cluster as clustering
+from dejacheck.workflows import scan as scanning
+
+
+def write_run(path: str | os.PathLike[str], run: Any, tag: str = "dejacheck") -> None:
+    """Write a TREC run, from any shape that `evaluate` takes. `Result`s keep their scores."""
+    run = list(run) if isinstance(run, Iterator) else run
+    results = [r for r in run if isinstance(r, Result)] if isinstance(run, list) else []
+    scores = {(r.post.id, m.fact_check.id): m.score for r in results for m in r.matches}
+    ranked = (
+        (post, [(id, scores.get((post, id), len(ids) - at)) for at, id in enumerate(ids)])
+        for post, ids in as_run(run).items()
+    )
+    trec.write_ranked(Path(path), ranked, tag, lambda p: warnings.warn(str(p), stacklevel=4))
+
+
+def scan(
+    archive: Archive,
+    transcript: str | os.PathLike[str] | Iterable[str],
+    *,
+    threshold: float = scanning.THRESHOLD,
+    filters: Filters | None = None,
+) -> Iterator[scanning.Finding]:
+    """A finding for each sentence of a text, a `Path`, or lines that are still arriving."""
+    text = files.read_text(Path(transcript)) if isinstance(transcript, os.PathLike) else transcript
+    lines = tables.split_lines(text) if isinstance(text, str) else text
+    live = isinstance(lines, Iterator)
+    return scanning.scan(archive, lines, threshold=threshold, filters=filters, live=live)
+
+
+def cluster(
+    archive: Archive,
+    posts: Iterable[str | Post],
+    *,
+    filters: Filters | None = None,
+    on_problem: OnProblem = files.refuse,
+    progress: Progress = no_progress,
+) -> list[clustering.Cluster]:
+    """Group posts by claim, largest first, and look each group up. Strings are numbered from 1."""
+    if isinstance(posts, str):
+        raise InputError("cluster takes several posts")
+    given = [Post(p, id=str(n)) if isinstance(p, str) else p for n, p in enumerate(posts, 1)]
+    return clustering.cluster(
+        archive, given, filters=filters, on_problem=on_problem, progress=progress
+    )
+
+
+def train(
+    archive: Archive,
+    posts: Iterable[Post] = (),
+    qrels: Any = None,
+    *,
+    out: str | os.PathLike[str],
+    part: str | None = None,
+    seed: int = 0,
+    on_problem: OnProblem = files.refuse,
+    progress: Progress = no_progress,
+) -> job.Outcome:
+    """Fit the system to these pairs and the stored feedback. `archive.upgrade(out)` adopts it."""
+    posts = list(posts)
+    judged = as_grades(qrels) if posts or qrels is not None else {}
+    pairs = ((f"post {post}", post, id, 1.0) for post, ids in judged.items() for id in ids)
+    labelled = labels.from_feedback(archive) + labels.from_pairs(archive, posts, pairs, on_problem)
+    return job.train(archive, labelled, Path(out), part, seed, progress)

@@ -1,0 +1,74 @@
+"""Running a user's own retriever or reranker, or a cross-encoder from the hub."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from dejacheck.encoders.base import EncoderSpec
+from dejacheck.encoders.hub import model_folder
+from dejacheck.encoders.transformer import require_torch
+from dejacheck.errors import SetupError
+from dejacheck.plugins import Reranker, Retriever, plugin
+from dejacheck.records import FactCheck
+from dejacheck.search.scope import Scope
+from dejacheck.store import fact_checks
+from dejacheck.store.postings import Floats
+from dejacheck.systems.recipe import Plugged, Reranking
+
+_LOWEST = 1e-3
+
+
+def retrieved_scores(scope: Scope, part: Plugged, post: str) -> Floats:
+    """By position, and 0 for the rest. If any score is not above 0, all are raised."""
+    retriever = plugin(part.plugin, scope.plugins)
+    if not isinstance(retriever, Retriever):
+        raise SetupError(f"the plugin {part.plugin} needs a method retrieve(post, k)")
+    found = retriever.retrieve(post, max(part.top, scope.depth))
+    given = _checked(list(found.values()), len(found), part.plugin)
+    if len(given) and given.min() <= 0:
+        given = given - given.min() + _LOWEST
+    rows = [fact_checks.row_of(scope.connection, str(id)) for id in found]
+    if rows and not any(rows):
+        raise SetupError(f"the plugin {part.plugin} gave ids that this archive does not have")
+    scores = np.zeros(len(scope.index.rows), np.float32)
+    for row, score in zip(rows, given, strict=True):
+        if row:
+            scores[np.searchsorted(scope.index.rows, row)] = score
+    return scores
+
+
+def reranked_scores(scope: Scope, part: Reranking, post: str, positions: list[int]) -> Floats:
+    reranker = plugin(part.plugin, scope.plugins) if part.plugin else hub_reranker(part)
+    if not isinstance(reranker, Reranker):
+        raise SetupError(f"the plugin {part.plugin} needs a method rerank(post, fact_checks)")
+    records = [document.record for document in scope.index.documents(scope.connection, positions)]
+    return _checked(reranker.rerank(post, records), len(records), part.plugin or part.model)
+
+
+def _checked(scores: Sequence[float], count: int, name: str) -> Floats:
+    found = np.asarray(list(scores), np.float64)
+    if found.shape != (count,) or not np.isfinite(found).all():
+        raise SetupError(f"{name} must give one finite number for each fact-check")
+    return found
+
+
+class _CrossEncoder:
+    def __init__(self, spec: EncoderSpec) -> None:
+        require_torch(spec.model)
+        from sentence_transformers import CrossEncoder
+
+        self._model = CrossEncoder(str(model_folder(spec)), device="cpu", trust_remote_code=False)
+
+    def rerank(self, post: str, fact_checks: Sequence[FactCheck]) -> Sequence[float]:
+        texts = (
+            " ".join(filter(None, (each.claim, each.title))) or each.summary or each.body[:2000]
+            for each in fact_checks
+        )
+        pairs = [(post, text) for text in texts]
+        return list(self._model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False))
+
+
+@lru_cache(maxsize=2)
+def hub_reranker(part: Reranking) -> Reranker:
+    return _CrossEncoder(part.spec)
