@@ -2,10 +2,8 @@ import io
 import os
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
@@ -15,6 +13,7 @@ from hypothesis import HealthCheck, settings
 from dejacheck import Archive
 from dejacheck.cli.app import main
 from tests import invented
+from tests.site import local_site
 
 settings.register_profile(
     "quick",
@@ -109,26 +108,5 @@ def serve():
 
 @pytest.fixture
 def web():
-    """A local site. `pages` maps a path to a body, to (code, headers, body), or to a function."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append((self.path, self.headers))
-            found = server.pages.get(self.path) or server.pages.get(self.path.partition("?")[0])
-            found = found(self) if callable(found) else found or (404, {}, "")
-            code, headers, body = found if isinstance(found, tuple) else (200, {}, found)
-            self.send_response(code)
-            for name, value in headers.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body if isinstance(body, bytes) else body.encode())
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.pages, server.asked = {}, []
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
+    with local_site() as site:
+        yield site

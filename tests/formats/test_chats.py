@@ -157,7 +157,8 @@ def test_phone_numbers_are_masked(number):
         "rose by 1234567890123 dollars", "rose by 1234567890123", "612 345 678 euros",
         "$4155550133", "1 234 567 890", "1,234,567,890", "from 2019-2023", "on 13.06.2018",
         "13/06/2018 10:30", "2018-06-13 10:30", "7000000000", "3.14159265",
-        "https://x.example/status/4155550133", "212345678 people", "Rs 9876543210", "in 2019 2020 2021",
+        "https://x.example/status/4155550133",
+        "212345678 people", "Rs 9876543210", "in 2019 2020 2021",
     ],
 )  # fmt: skip
 def test_amounts_and_dates_stay(text):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dejacheck import __version__
-from dejacheck.cli import archives, lookup, newsroom, records, research
+from dejacheck.cli import archives, inbox, lookup, newsroom, records, research, sources
 from dejacheck.cli.console import note
 from dejacheck.errors import DejacheckError
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for group in (lookup, archives, records, newsroom, research):
+for group in (lookup, archives, records, newsroom, inbox, sources, research):
     app.add_typer(group.commands)
 
 

@@ -8,6 +8,7 @@ import typer
 
 from dejacheck.cli import console
 from dejacheck.cli import options as opt
+from dejacheck.cli.inbox import tell_of_answers
 from dejacheck.formats.files import parse_options
 
 if TYPE_CHECKING:
@@ -91,6 +92,7 @@ def add(
     if embed:
         with console.progress_bars() as progress:
             opened.embed(device=device, progress=progress)
+        tell_of_answers(archive)
     elif opened.info().embedded < 1:
         console.note(f"It can be searched now. `dejacheck embed {archive}` completes it.")
 

@@ -166,6 +166,10 @@ def serve(
         int, typer.Option(min=1, help="Requests a minute for each client.")
     ] = 6_000,
     system: opt.System = None,
+    refresh_minutes: Annotated[
+        int, typer.Option(min=0, help="How often sources are read; 0 is only when asked.")
+    ] = 60,
+    allow_private_sources: opt.AllowPrivate = False,
 ) -> None:
     """Serve the web page and the HTTP API. A new folder becomes an empty archive.
 
@@ -187,6 +191,8 @@ def serve(
         read_only=read_only,
         newsroom=newsroom,
         rate_limit=rate_limit,
+        refresh_minutes=refresh_minutes,
+        allow_private_sources=allow_private_sources,
     )
     if not (read_only or (archive / FILE_NAME).exists()):
         console.note(f"Making a new, empty archive in {archive}. Its models may need downloading.")

@@ -56,6 +56,12 @@ Transcripts = Annotated[
         metavar="FOLDER", help="Transcripts that give debate context to posts with ids NAME_LINE."
     ),
 ]
+AllowPrivate = Annotated[
+    bool,
+    typer.Option(
+        "--allow-private-sources", help="Let sources from the page reach private addresses."
+    ),
+]
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
 
 

@@ -1,8 +1,7 @@
-"""The server, put together: routes, the page, metrics, and embedding in the background."""
+"""The server, put together: routes, the page, metrics, and the helpers in the background."""
 
 import mimetypes
 import socket
-import threading
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -17,24 +16,25 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dejacheck import __version__
-from dejacheck.archive import Archive, store_of
-from dejacheck.errors import DejacheckError, InputError
-from dejacheck.index import embedding
+from dejacheck.archive import Archive
+from dejacheck.errors import InputError
 from dejacheck.server import (
     archive_routes,
     errors,
     google_routes,
+    helpers,
+    hook_routes,
+    inbox_routes,
     job_routes,
     lookup_routes,
     reply_routes,
+    source_routes,
 )
 from dejacheck.server.guard import Guard
-from dejacheck.server.log import log, log_failure
 from dejacheck.server.service import Service
 from dejacheck.server.settings import Settings
 
 _STATIC = Path(__file__).parent / "static"
-_POLL_SECONDS = 2.0
 
 
 class _Timed:
@@ -55,41 +55,13 @@ class _Timed:
         await self._app(scope, receive, timed)
 
 
-def _keep_up(service: Service, stopping: threading.Event) -> None:
-    """Embed what any process adds, unless that process is embedding it, and drop old jobs."""
-
-    def progress(stage: str, done: int, total: int) -> None:
-        if stopping.is_set():
-            raise InterruptedError
-
-    pause = 0.0
-    while not stopping.wait(pause):
-        pause = _POLL_SECONDS
-        service.jobs.drop_old()
-        try:
-            if not service.settings.read_only and embedding.is_wanted(store_of(service.archive)):
-                service.archive.embed(progress=progress)
-        except InterruptedError:
-            return
-        except (DejacheckError, OSError) as error:
-            log.warning("embedding will be tried again in a minute: %s", error)
-            pause = 60.0
-        except Exception as error:
-            log_failure("embedding", error)
-            pause = 60.0
-
-
 def create_app(archive: Archive, settings: Settings) -> FastAPI:
     service = Service(archive, settings)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        stopping = threading.Event()
-        helper = threading.Thread(target=_keep_up, args=(service, stopping), daemon=True)
-        helper.start()
-        yield
-        stopping.set()
-        helper.join()
+        with helpers.at_work(service):
+            yield
         service.close()
 
     # FastAPI's own documentation pages load scripts from a CDN.
@@ -100,11 +72,19 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
     errors.install_handlers(app)
     # The guard checks tokens. This only has the description say so, and its viewer ask for one.
     bearer = Depends(HTTPBearer(auto_error=False, description="Only if the server has a token."))
-    for routes in (lookup_routes, archive_routes, reply_routes, job_routes):
+    for routes in (
+        lookup_routes,
+        archive_routes,
+        reply_routes,
+        job_routes,
+        inbox_routes,
+        source_routes,
+    ):
         app.include_router(
             routes.router, prefix="/api/v1", dependencies=[bearer], responses=errors.DOCUMENTED
         )
     app.include_router(google_routes.router, responses=errors.DOCUMENTED)
+    app.include_router(hook_routes.router)
     registry = prometheus.CollectorRegistry()
     prometheus.ProcessCollector(registry=registry)
     gauges: dict[str, Callable[[], float]] = {
@@ -161,10 +141,9 @@ def serve(archive: Archive, settings: Settings, port: int, announce: Callable[[s
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # A claim of its own is worth the verifier's reading, so this loads every model.
     archive.search(next((r.claim or r.title for r in archive), "")[:500] or "A first search")
+    app = create_app(archive, settings)
     host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
     announce(f"http://{host}:{listener.getsockname()[1]}")
     # An access log would hold the posts of GET requests.
-    config = uvicorn.Config(
-        create_app(archive, settings), access_log=False, log_level="warning", server_header=False
-    )
+    config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
     uvicorn.Server(config).run([listener])

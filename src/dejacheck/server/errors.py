@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dejacheck.errors import ConflictError, DejacheckError, InputError
+from dejacheck.inbox.editing import NoSuchStory
 from dejacheck.server.log import log, log_failure
 from dejacheck.server.wording import without_flags
 
@@ -87,11 +88,6 @@ def install_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(DejacheckError)
     def failed(request: Request, error: DejacheckError) -> JSONResponse:
-        code = (
-            409
-            if isinstance(error, ConflictError)
-            else 400
-            if isinstance(error, InputError)
-            else 503
-        )
+        codes = {NoSuchStory: 404, ConflictError: 409, InputError: 400}
+        code = next((code for kind, code in codes.items() if isinstance(error, kind)), 503)
         return error_reply(code, without_flags(str(error)))

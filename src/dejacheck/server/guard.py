@@ -13,7 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from dejacheck.server.errors import GOOGLE_PREFIX, error_reply
 from dejacheck.server.settings import JSON_LIMIT, UPLOAD_LIMIT, Settings, is_loopback
 
-_PAGES = ("/", "/docs", "/openapi.json", "/api/v1/health")
+# WhatsApp's requests have a signature in place of a token.
+_PAGES = ("/", "/docs", "/openapi.json", "/api/v1/health", "/hooks/whatsapp")
 _UPLOADS = ("/api/v1/jobs/", "/api/v1/imports", "/api/v1/previews")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; "

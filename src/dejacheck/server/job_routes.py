@@ -16,6 +16,7 @@ from dejacheck.formats.files import ReadOptions
 from dejacheck.formats.post_rows import Sheet
 from dejacheck.formats.posts import posts_of, read_sheets
 from dejacheck.formats.transcripts import read_sentences
+from dejacheck.inbox.reading import preview_tips
 from dejacheck.records import Post, Problem, Result
 from dejacheck.server import schemas
 from dejacheck.server.jobs import Job
@@ -39,7 +40,7 @@ _SHOWN, _PREVIEWED_PROBLEMS, _POSTS_A_STEP = 50, 5, 8
 _BODY = {
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 }
-_TAKES_FILE: dict[str, Any] = {
+TAKES_FILE: dict[str, Any] = {
     "status_code": 202,
     "response_model": schemas.JobOut,
     "openapi_extra": {"requestBody": _BODY},
@@ -47,7 +48,7 @@ _TAKES_FILE: dict[str, Any] = {
 JobQuery = Annotated[schemas.JobQuery, Query()]
 
 
-async def _received(request: Request, kind: str, filename: str) -> tuple[Job, Path]:
+async def received(request: Request, kind: str, filename: str) -> tuple[Job, Path]:
     """The name that a request gives never becomes a path: only a known ending is taken from it."""
     ending = max((end for end in _ENDINGS if filename.lower().endswith(end)), key=len, default="")
     if not ending:
@@ -78,11 +79,13 @@ async def preview(
 ) -> Any:
     """Show how a file of posts or fact-checks would be read. Nothing is stored."""
     options = query.options()
-    job, path = await _received(request, "preview", query.filename)
+    job, path = await received(request, "preview", query.filename)
 
     def work() -> Preview:
         if query.of == "posts":
             return preview_posts(path, options, job.report)
+        if query.of == "tips":
+            return preview_tips(path, options, job.report)
         return preview_fact_checks(service.archive, path, options, job.report)
 
     with job.scratch:
@@ -94,11 +97,11 @@ async def preview(
     }
 
 
-@router.post("/jobs/match", **_TAKES_FILE)
+@router.post("/jobs/match", **TAKES_FILE)
 async def match_file(service: Served, request: Request, query: JobQuery) -> Job:
     """Look up a file of posts. The result is its own sheet, with an answer in each row."""
     options, filters = query.options(), query.filters()
-    job, path = await _received(request, "match", query.filename)
+    job, path = await received(request, "match", query.filename)
 
     def looked_up(posts: list[Post]) -> Iterator[Result]:
         for start in range(0, len(posts), _POSTS_A_STEP):
@@ -125,11 +128,11 @@ async def match_file(service: Served, request: Request, query: JobQuery) -> Job:
     return job
 
 
-@router.post("/jobs/scan", **_TAKES_FILE)
+@router.post("/jobs/scan", **TAKES_FILE)
 async def scan_file(service: Served, request: Request, query: JobQuery) -> Job:
     """Scan a transcript. The result is an HTML report."""
     filters = query.filters()
-    job, path = await _received(request, "scan", query.filename)
+    job, path = await received(request, "scan", query.filename)
 
     def work() -> dict[str, Any]:
         lines = tables.split_lines(files.read_text(path, query.encoding or None, job.report))
@@ -146,11 +149,11 @@ async def scan_file(service: Served, request: Request, query: JobQuery) -> Job:
     return job
 
 
-@router.post("/jobs/cluster", **_TAKES_FILE)
+@router.post("/jobs/cluster", **TAKES_FILE)
 async def cluster_file(service: Served, request: Request, query: JobQuery) -> Job:
     """Group a file of posts by claim. The result is a spreadsheet of all the groups."""
     options, filters = query.options(), query.filters()
-    job, path = await _received(request, "cluster", query.filename)
+    job, path = await received(request, "cluster", query.filename)
 
     def work() -> dict[str, Any]:
         _, posts = _sheets(job, path, options)
@@ -172,13 +175,13 @@ async def cluster_file(service: Served, request: Request, query: JobQuery) -> Jo
     return job
 
 
-@router.post("/imports", dependencies=WRITES, **_TAKES_FILE)
+@router.post("/imports", dependencies=WRITES, **TAKES_FILE)
 async def import_file(
     service: Served, request: Request, query: Annotated[schemas.ImportQuery, Query()]
 ) -> Job:
     """Add the fact-checks in a file."""
     options = query.options()
-    job, path = await _received(request, "import", query.filename)
+    job, path = await received(request, "import", query.filename)
 
     def work() -> dict[str, Any]:
         problems: list[Problem] = []

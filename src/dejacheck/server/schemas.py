@@ -102,7 +102,7 @@ class ImportQuery(UploadQuery):
 
 
 class PreviewQuery(ImportQuery):
-    of: Literal["posts", "fact-checks"]
+    of: Literal["posts", "fact-checks", "tips"]
 
 
 class PageQuery(Request):

@@ -9,6 +9,8 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, HTTPException, Request
 
 from dejacheck.archive import Archive
+from dejacheck.bots.setup import Bots, from_environment
+from dejacheck.inbox.database import Inbox
 from dejacheck.records import FactCheck, Feedback, Match, Result
 from dejacheck.server.jobs import Jobs
 from dejacheck.server.settings import Settings
@@ -42,6 +44,8 @@ class Service:
         # Searches get their own few threads, so memory stays level and waiting writers block none.
         self._searchers = ThreadPoolExecutor(core_count(), thread_name_prefix="search")
         self._waiting = 0
+        self.inbox, self.bots = Inbox(archive), Bots() if settings.read_only else from_environment()
+        self.to_refresh: set[int] = set()
 
     async def compute(self, work: Callable[[], T]) -> T:
         if self._waiting >= _QUEUE_LIMIT:

@@ -32,6 +32,8 @@ class Settings:
     read_only: bool = False
     newsroom: str = ""
     rate_limit: int = 6_000
+    refresh_minutes: int = 60
+    allow_private_sources: bool = False
 
     def __post_init__(self) -> None:
         tokens = [token for token in (self.token, self.read_token) if token]

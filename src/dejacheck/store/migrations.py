@@ -84,7 +84,21 @@ def _to_format_3(connection: Connection) -> None:
     )
 
 
-STEPS: dict[int, Callable[[Connection], None]] = {2: _to_format_2, 3: _to_format_3}
+def _to_format_4(connection: Connection) -> None:
+    """An archive has sources to refresh. It may also have an inbox, in a file of its own."""
+    run_statements(
+        connection,
+        """
+        CREATE TABLE feeds (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, data TEXT NOT NULL);
+        CREATE TABLE feed_pages (
+            feed INTEGER, url TEXT, stamp TEXT NOT NULL, conditions TEXT NOT NULL,
+            time INTEGER NOT NULL, PRIMARY KEY (feed, url)) WITHOUT ROWID
+        """,
+    )
+
+
+STEPS: dict[int, Callable[[Connection], None]] = {2: _to_format_2, 3: _to_format_3, 4: _to_format_4}
 """By the format that each one leads to."""
 
 

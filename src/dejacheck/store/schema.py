@@ -9,6 +9,7 @@
 # `given` says which sources have a fact-check now.
 # `aliases` holds the id that an edited record would get if it came from a file with no ids.
 # `variant_key` is the same for a post and its trivial variants.
+# `feeds` are the links that `refresh` reads, and `feed_pages` the pages that it has read for them.
 # `removed` holds ids that were removed in format 1, which did not keep their records.
 SCHEMA = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -35,5 +36,10 @@ CREATE TABLE feedback (
 CREATE INDEX feedback_by_variant ON feedback (variant_key);
 CREATE TABLE segments (
     last_row INTEGER PRIMARY KEY, size INTEGER NOT NULL, file TEXT NOT NULL, dense TEXT NOT NULL);
-CREATE TABLE stale (row INTEGER PRIMARY KEY)
+CREATE TABLE stale (row INTEGER PRIMARY KEY);
+CREATE TABLE feeds (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, data TEXT NOT NULL);
+CREATE TABLE feed_pages (
+    feed INTEGER, url TEXT, stamp TEXT NOT NULL, conditions TEXT NOT NULL, time INTEGER NOT NULL,
+    PRIMARY KEY (feed, url)) WITHOUT ROWID
 """

@@ -197,7 +197,7 @@ class Recipe(_Part):
     @property
     def reads_english(self) -> bool:
         """Whether an English post is compared with the English wording that a record has."""
-        return any("english" in part.fields for part in self.retrievers.values())
+        return any("english" in part.fields for part in (self.lexical | self.dense).values())
 
     @property
     def tuned(self) -> str | None:

@@ -23,18 +23,14 @@ from dejacheck.records import (
     Status,
     no_progress,
 )
-from dejacheck.text.clean import clean
-from dejacheck.text.facts import split_signature
 from dejacheck.text.language import language_of
 from dejacheck.text.lexicon import has_no_claim
 from dejacheck.text.links import canonical_link, find_links
-from dejacheck.text.passages import drop_repeats
 from dejacheck.text.variants import variant_key
-from dejacheck.workflows.grouping import groups_of
+from dejacheck.workflows.grouping import compared_text, groups_of
 
 OUTPUTS = (".jsonl", ".csv", ".xlsx")
 _SINGLE_LOOKUPS = 5_000
-_COMPARED = 600
 
 
 @dataclass(frozen=True)
@@ -79,7 +75,7 @@ def cluster(
     linked: dict[tuple[str, ...], list[Post]] = {}
     claimless: list[Post] = []
     for post in (_readable(post, on_problem) for post in posts):
-        text = _compared(post.text) if len(post.text) < POST_LIMIT else ""
+        text = compared_text(post.text) if len(post.text) < POST_LIMIT else ""
         links = tuple(
             sorted({canonical_link(link) for link in find_links(post.text[:POST_LIMIT])} - {""})
         )
@@ -89,7 +85,7 @@ def cluster(
             (linked.setdefault(links, []) if links else claimless).append(post)
     copies, groups = list(worded.values()), list(linked.values())
     if copies:
-        texts, sizes = [_compared(c[0].text) for c in copies], np.array(list(map(len, copies)))
+        texts, sizes = [compared_text(c[0].text) for c in copies], np.array(list(map(len, copies)))
         members = groups_of(store_of(archive).current_system(), texts, sizes, threshold, progress)
         groups = [[post for at in group for post in copies[at]] for group in members] + groups
     found = _looked_up(archive, sorted(groups, key=len, reverse=True), filters, progress)
@@ -104,10 +100,6 @@ def _readable(post: Post, on_problem: OnProblem) -> Post:
         on_problem(Problem(f"post {post.id}", str(error), skipped=False))
         text = post.text
     return Post(text, id=post.id, english=post.english, extra=post.extra, phones=post.phones)
-
-
-def _compared(text: str) -> str:
-    return split_signature(drop_repeats(clean(text)))[0].strip()[:_COMPARED]
 
 
 def _looked_up(

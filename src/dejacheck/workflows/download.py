@@ -33,8 +33,15 @@ def download(
     url: str, folder: Path, conditions: dict[str, str], progress: Progress
 ) -> tuple[Path | None, dict[str, str]]:
     """The file, or None if it is unchanged, and the conditions to send next time."""
+    with new_client() as client:
+        return download_with(client, url, folder, conditions, progress)
+
+
+def download_with(
+    client: httpx.Client, url: str, folder: Path, conditions: dict[str, str], progress: Progress
+) -> tuple[Path | None, dict[str, str]]:
     deadline = time.monotonic() + TOTAL_SECONDS
-    with explained(url), new_client() as client:
+    with explained(url):
         path, conditions = fetch(client, url, folder, conditions, progress, deadline)
         if not path or not (page := _page_with_more(path)):
             return path, conditions
@@ -87,8 +94,10 @@ def fetch(
     conditions: dict[str, str],
     progress: Progress,
     deadline: float,
+    limit: int | None = None,
 ) -> tuple[Path | None, dict[str, str]]:
-    shown = without_credentials(url)
+    shown, limit = without_credentials(url), limit or files.SIZE_LIMIT
+    too_large = InputError(f"{shown} holds more than {limit // 10**6:,} MB: split it into parts")
     with client.stream("GET", url, headers=conditions) as reply:
         if reply.status_code == httpx.codes.NOT_MODIFIED:
             return None, conditions
@@ -97,14 +106,14 @@ def fetch(
                 f"{shown} answered {reply.status_code} {reply.reason_phrase}: check the link"
             )
         total = int(reply.headers.get("content-length", 0))
-        if total > files.SIZE_LIMIT:
-            raise files.too_large(shown)
+        if total > limit:
+            raise too_large
         path = folder / f"download{_ending(reply)}"
         with path.open("wb") as stream:
             for chunk in reply.iter_bytes():
                 stream.write(chunk)
-                if stream.tell() > files.SIZE_LIMIT:
-                    raise files.too_large(shown)
+                if stream.tell() > limit:
+                    raise too_large
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("too slow")
                 progress("downloading", reply.num_bytes_downloaded, total)

@@ -1,7 +1,7 @@
 """Telling which of many posts make one claim, with the encoder and verifier of a system."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,16 @@ from dejacheck.search.verifier.judge import Judge
 from dejacheck.search.verifier.pairing import document_of
 from dejacheck.search.verifier.texts import Pair
 from dejacheck.systems.system import System
-from dejacheck.text.facts import Wording, substitutions
+from dejacheck.text.clean import clean
+from dejacheck.text.facts import Wording, split_signature, substitutions
 from dejacheck.text.language import language_of, same_language
+from dejacheck.text.passages import drop_repeats
 from dejacheck.workflows import demo
 
 WORTH_READING, JOINS = 0.6, 0.5
 """With a verifier: the cosine from which two posts are read, and the chance that joins them."""
 _ACROSS_LANGUAGES, _TWINS = 0.05, 0.7
-_BLOCK, _TRIES = 512, 3
+_BLOCK, _TRIES, _COMPARED = 512, 3, 600
 
 Joining = Callable[[int, list[int]], list[int]]
 """Of the posts near a leader, those that make its claim."""
@@ -34,22 +36,45 @@ def groups_of(
     progress: Progress,
 ) -> list[list[int]]:
     """The places of the cleaned texts in each group, its leader first. `sizes` counts copies."""
-    if system.recipe.verifier:
-        judge = Judge(system)
-        vectors = _in_blocks(
-            lambda part: judge.embedder.documents([document_of(_as_claim(t)) for t in part]),
-            texts,
-            progress,
-        )
-        joining = _Verifying(judge, texts, vectors)
-        return _gather(vectors, sizes, threshold or WORTH_READING, joining, progress)
-    if not system.recipe.dense:
+    likeness = Likeness(system, threshold)
+    if not likeness.has_vectors:
         return [[place] for place in range(len(texts))]
-    name = system.recipe.tuned or next(iter(system.recipe.dense))
-    vectors = _in_blocks(lambda part: _encoded(system, name, part), texts, progress)
-    level = threshold or _same_claim(system, name)
-    slack = _ACROSS_LANGUAGES * bool(system.recipe.tuned)
-    return _gather(vectors, sizes, level - slack, _by_cosine(texts, vectors, level), progress)
+    vectors = _in_blocks(likeness.vectors, texts, progress)
+    return _gather(vectors, sizes, likeness.near, likeness.joining(texts, vectors), progress)
+
+
+class Likeness:
+    """How a system compares two cleaned posts. Only those with a cosine of `near` may be one."""
+
+    def __init__(self, system: System, threshold: float | None = None) -> None:
+        self._system, self._threshold = system, threshold
+        self._judge = Judge(system) if system.recipe.verifier else None
+        self._name = system.recipe.tuned or next(iter(system.recipe.dense), "")
+        self.has_vectors = bool(self._judge or self._name)
+
+    @cached_property
+    def _level(self) -> float:
+        own = WORTH_READING if self._judge else _same_claim(self._system, self._name)
+        return self._threshold or own
+
+    @property
+    def near(self) -> float:
+        return self._level - _ACROSS_LANGUAGES * bool(self._system.recipe.tuned and not self._judge)
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        if self._judge:
+            return self._judge.embedder.documents([document_of(_as_claim(text)) for text in texts])
+        return _encoded(self._system, self._name, texts)
+
+    def joining(self, texts: Sequence[str], vectors: Vectors) -> Joining:
+        if self._judge:
+            return _Verifying(self._judge, texts, vectors)
+        return _by_cosine(texts, vectors, self._level)
+
+
+def compared_text(text: str) -> str:
+    """The part of a post that is compared with other posts."""
+    return split_signature(drop_repeats(clean(text)))[0].strip()[:_COMPARED]
 
 
 def _as_claim(text: str) -> FactCheck:

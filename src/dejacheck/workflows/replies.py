@@ -3,8 +3,10 @@
 import json
 import re
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from dejacheck.archive import Archive, store_of
 from dejacheck.errors import InputError
@@ -77,7 +79,18 @@ class Replies:
         choices = (language_of(text) if can_tell else "", language_code(record.language))
         return next((code for code in choices if code in self.templates), "en")
 
-    def text(self, record: FactCheck, language: str) -> str:
+    def text(self, record: FactCheck, language: str, longest: int | None = None) -> str:
+        """To fit `longest` UTF-16 units, the claim is cut, and not the verdict or the link."""
+        whole = self._text(record, language)
+        if not longest or (over := len(whole.encode("utf-16-le")) // 2 - longest) <= 0:
+            return whole
+        name = "claim" if record.claim else "title"
+        quoted = " ".join(getattr(record, name).split())
+        short: dict[str, Any] = {name: quoted[: max(80, len(quoted) - over - 1)] + "…"}
+        text = self._text(replace(record, **short), language)
+        return text.encode("utf-16-le")[: 2 * longest].decode("utf-16-le", "ignore")
+
+    def _text(self, record: FactCheck, language: str) -> str:
         """A sentence whose field is empty is left out.
 
         A title often denies the claim. So it is quoted as a title, and never beside the rating.

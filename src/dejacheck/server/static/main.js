@@ -8,14 +8,18 @@ import * as batch from "./screens/batch.js";
 import * as cluster from "./screens/cluster.js";
 import * as feedback from "./screens/feedback.js";
 import * as imports from "./screens/import.js";
+import * as inbox from "./screens/inbox.js";
 import * as jobs from "./screens/jobs.js";
 import * as scan from "./screens/scan.js";
 import * as search from "./screens/search.js";
 import * as signIn from "./screens/sign-in.js";
+import * as sources from "./screens/sources.js";
+import * as story from "./screens/story.js";
+import * as tips from "./screens/tips.js";
 
 // A screen exports its `title`, and `show(query, signal)`, which gives its elements. The signal
 // fires when the screen is left, and ends its requests and listeners. `section` names its tab.
-const SCREENS = { search, batch, scan, cluster, jobs, archive, import: imports, feedback };
+const SCREENS = { search, batch, scan, cluster, jobs, archive, import: imports, feedback, inbox, story, tips, sources };
 const POLL_MS = 3000;
 let visit = new AbortController();
 

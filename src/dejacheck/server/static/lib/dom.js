@@ -67,6 +67,29 @@ export function latestInto(node, signal) {
   };
 }
 
+/**
+ * Keep `node` filled with `draw(await load())`. It is drawn again only if the data has changed, and
+ * not while the user has the focus in it. Gives a function that draws it now.
+ */
+export function keepFresh(node, load, draw, signal, ms = 2000) {
+  const put = latestInto(node, signal);
+  let drawn, timer;
+  async function update(always = true) {
+    clearTimeout(timer);
+    await put(async (own) => {
+      const data = await load(own).catch((error) => (drawn && error.passing ? undefined : ((drawn = null), Promise.reject(error))));
+      const inUse = node.contains(document.activeElement) || $("dialog") || $(":checked:is(input)", node);
+      if (data === undefined || (!always && drawn && (inUse || drawn === JSON.stringify(data)))) return undefined;
+      drawn = JSON.stringify(data);
+      return draw(data);
+    }, drawn === undefined && "Loading…");
+    clearTimeout(timer);
+    if (!signal.aborted) timer = setTimeout(() => update(false), ms);
+  }
+  update();
+  return () => update();
+}
+
 let toastTimer;
 export function toast(text) {
   $("#toast").textContent = text;

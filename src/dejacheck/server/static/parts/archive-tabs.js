@@ -1,9 +1,10 @@
 // The ways between the archive's screens.
 
-import { el, p } from "../lib/dom.js";
-import { address, state } from "../lib/state.js";
+import { api } from "../lib/api.js";
+import { button, el, p, row } from "../lib/dom.js";
+import { address, go, state } from "../lib/state.js";
 
-const TABS = { archive: "Fact-checks", import: "Import", feedback: "Feedback" };
+const TABS = { archive: "Fact-checks", import: "Import", sources: "Sources", feedback: "Feedback" };
 
 export const archiveTabs = (current) =>
   state.archive.can_write && el("nav", { className: "tabs", ariaLabel: "Archive" },
@@ -11,8 +12,16 @@ export const archiveTabs = (current) =>
 
 export const readOnly = () => p("empty", "This needs a token that can write, on a server that is not read-only.");
 
+async function dataCommons() {
+  await api("sources", { method: "POST", json: { url: (await api("sources")).data_commons, sync: true } });
+  go("sources");
+}
+
 export const firstImport = () =>
   state.archive.fact_checks === 0 && el("div", { className: "panel welcome" },
     el("h2", {}, "The archive is empty"),
     p("", "Posts are looked up in your archive of fact-checks. Start with a spreadsheet that has a row for each fact-check."),
-    state.archive.can_write && el("a", { className: "button primary", href: address("import") }, "Import fact-checks"));
+    state.archive.can_write && [
+      row(el("a", { className: "button primary", href: address("import") }, "Import fact-checks"), button("Get the Data Commons feed", dataCommons)),
+      p("quiet", "That public feed has about 95,000 fact-checks from many publishers (CC BY). It is about 200 MB, and is kept up to date."),
+    ]);

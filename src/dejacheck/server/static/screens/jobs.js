@@ -6,7 +6,7 @@ import { address, state } from "../lib/state.js";
 import { isOpen, jobPath, progressOf } from "../parts/job.js";
 
 export const title = "Jobs";
-const KINDS = { match: ["batch", "Many posts"], scan: ["scan", "Transcript"], cluster: ["cluster", "What to check"], import: ["import", "Import"] };
+const KINDS = { match: ["batch", "Many posts"], scan: ["scan", "Transcript"], cluster: ["cluster", "What to check"], import: ["import", "Import"], tips: ["tips", "Tips"] };
 const ENDS = { done: "Done", failed: "Failed", cancelled: "Cancelled" };
 const POLL_MS = 1500;
 

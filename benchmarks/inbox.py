@@ -1,0 +1,171 @@
+"""The inbox: `python -m benchmarks.inbox later|scale|kills`."""
+
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import numpy as np
+from fastapi.testclient import TestClient
+
+from benchmarks import archives, datasets
+from benchmarks.archives import markdown
+from dejacheck import Archive
+from dejacheck.feeds import sources
+from dejacheck.inbox import listing, matching, tips
+from dejacheck.inbox.database import DAY, Inbox
+from dejacheck.server.app import create_app
+from dejacheck.server.settings import Settings
+from tests import invented
+from tests.feeds.test_refresh import review, rss
+from tests.inbox.services import Services
+from tests.site import local_site
+
+
+def _folder(name):
+    shutil.rmtree(folder := datasets.work_folder() / f"inbox-{name}", ignore_errors=True)
+    return folder
+
+
+def _waiting_desk(name):
+    """2A without the answers to its test tweets, which are in the inbox."""
+    split, archive = datasets.split("2a", "test"), archives.whole("2a", "default")
+    archive = archive.backup(_folder(name))
+    answers = [archive.get(id) for id in sorted(set().union(*split.qrels.values()))]
+    archive.remove(*(record.id for record in answers))
+    tips.store(inbox := Inbox(archive), [tips.Tip(text=p.text, name=p.id) for p in split.posts])
+    matching.catch_up(inbox)
+    return inbox, split.qrels, answers
+
+
+def later():
+    """The answers come ten at a time, so that the search goes from them to the tips."""
+    inbox, qrels, answers = _waiting_desk("later")
+    for start in range(0, len(answers), 10):
+        inbox.archive.add(answers[start : start + 10], replace=True)
+        matching.catch_up(inbox)
+    found = [
+        (story["status"], story["fact_check_id"] in qrels[tip])
+        for story in listing.stories(inbox, listing.View())
+        for tip in story["tips"]
+    ]
+    answered = [is_right for status, is_right in found if status == "answered"]
+    row = [len(found), np.mean([right for _, right in found]), len(answered), np.mean(answered)]
+    return markdown(["Tips", "With the right fact-check", "Answered", "Of those, right"], [row])
+
+
+def _pad(inbox, size):
+    """With one-tip stories of real texts. Their vectors are synthetic, and near to nothing."""
+    rng, texts = np.random.default_rng(size), [r.title for r in datasets.fact_checks("tweets")]
+    with inbox.write() as connection:
+        (first,) = connection.execute("SELECT max(id) + 1 FROM stories").fetchone()
+        (have,) = connection.execute("SELECT count(*) FROM tips").fetchone()
+        now = int(time.time())
+        for n in range(first, first + size - have):
+            vector = rng.integers(-127, 128, 384, np.int8).tobytes()
+            connection.execute("INSERT INTO wordings VALUES (?, ?, 0)", (n, n))
+            connection.execute("INSERT INTO vectors VALUES (?, 0, ?)", (n, vector))
+            connection.execute("INSERT INTO stories (id, leader) VALUES (?, ?)", (n, n))
+            connection.execute(
+                "INSERT INTO tips VALUES "
+                "(NULL, ?1, ?1, ?1, ?1, ?2, ?3, 'web', 'en', '', '', 0, ?4)",
+                (n, now - n % (30 * DAY), now, texts[n % len(texts)]),
+            )
+
+
+def scale():
+    inbox, _, answers = _waiting_desk("scale")
+    client, rows = TestClient(create_app(inbox.archive, Settings()), "http://127.0.0.1"), []
+    for turn, size in enumerate((100_000, 1_000_000)):
+        _pad(inbox, size)
+        inbox.archive.add(answers[10 * turn : 10 * turn + 10], replace=True)
+        start = time.perf_counter()
+        matching.catch_up(inbox)
+        middle = time.perf_counter()
+        page = client.get("/api/v1/inbox/stories", params={"show": "unanswered"}).json()
+        rows.append(
+            [size, middle - start, time.perf_counter() - middle, page["totals"]["answerable"]]
+        )
+    return markdown(["Tips", "10 fact-checks, s", "The page's request, s", "Answerable"], rows)
+
+
+def kills(count=200):
+    """Each command is killed at a random moment of the time that it takes."""
+    archive, rng = Archive.create(_folder("kills"), system="fast"), random.Random(0)
+    archive.add(invented.fact_checks())
+    acknowledged, killed, chats = set(), Counter(), iter(range(10**6))
+    with local_site() as web:
+        services = Services(web)
+        sources.add(archive, f"{web.url}/feed")
+
+        def started(kind, turn):
+            arguments = {
+                "refresh": ["refresh"],
+                "serve": ["serve", "--port", "0", "--refresh-minutes", "0"],
+            }
+            ids = [f"{turn}-{n}" for n in range(20)]
+            if kind == "add":
+                rows = (f"{id}\tShop {id} sells cheese\n" for id in ids)
+                (path := archive.path.with_name("kills.tsv")).write_text("".join(rows))
+            elif kind == "refresh":
+                web.pages |= {
+                    "/feed": rss(f"{web.url}/{turn}"),
+                    f"/{turn}": review(f"Owl {turn} is ill"),
+                }
+            else:
+                for _ in range(40):
+                    services.write(next(chats), invented.CLAIMS["garlic"])
+            words = (
+                [*arguments[kind], archive.path]
+                if kind in arguments
+                else ["inbox", "add", archive.path, path]
+            )
+            command, environment = (
+                [sys.executable, "-m", "dejacheck", *words],
+                os.environ | services.environment,
+            )
+            return ids, subprocess.Popen(
+                command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+
+        longest = {"add": 2.0, "refresh": 3.5}
+        for turn in range(10**6):
+            if killed.total() >= count:
+                break
+            kind, sent = ("add", "refresh", "serve")[turn % 3], len(services.sent)
+            ids, process = started(kind, turn)
+            while kind == "serve" and len(services.sent) == sent:
+                time.sleep(0.005)
+            time.sleep(rng.uniform(0.3, longest[kind]) if kind in longest else rng.uniform(0, 0.1))
+            process.kill()
+            if b"added" in process.communicate()[0] and kind == "add":
+                acknowledged.update(ids)
+            killed[kind] += process.returncode == -signal.SIGKILL
+        confirmed = next(chats) - len(services.updates)
+    with Inbox(archive).read() as connection:
+        stored = {id for (id,) in connection.execute("SELECT id FROM tips")}
+        senders = {
+            int(a) for (a,) in connection.execute("SELECT address FROM tips WHERE address != ''")
+        }
+        states = dict(connection.execute("SELECT state, count(*) FROM replies GROUP BY state"))
+    replies = Counter(message for _, _, message in services.sent)
+    return json.dumps(
+        {
+            "kills": killed,
+            "acknowledged tips": len(acknowledged) + confirmed,
+            "lost": len(acknowledged - stored) + len(set(range(confirmed)) - senders),
+            "replies that arrived": len(replies),
+            "doubled": sum(times > 1 for times in replies.values()),
+            "states": states,
+            "faults": archive.check(),
+        }
+    )
+
+
+if __name__ == "__main__":
+    print({"later": later, "scale": scale, "kills": kills}[sys.argv[1]]())

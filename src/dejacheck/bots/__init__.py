@@ -1,0 +1,1 @@
+"""Answering where the tips come from, and telling other programs about stories."""

@@ -1,0 +1,271 @@
+"""Commands for the tips that a desk keeps."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dejacheck.cli import console
+from dejacheck.cli import options as opt
+from dejacheck.formats.files import parse_options
+
+if TYPE_CHECKING:
+    from dejacheck.inbox.database import Inbox
+
+commands, group = typer.Typer(), typer.Typer(no_args_is_help=True)
+commands.add_typer(group, name="inbox")
+Story = Annotated[int, typer.Argument(metavar="STORY", help="A story's id.")]
+
+
+@group.callback()
+def _inbox() -> None:
+    """Keep tips, see the stories that they form, and answer them.
+
+    \b
+    Example:
+      dejacheck inbox add my-archive tips.csv
+      dejacheck inbox list my-archive --show unanswered
+    """
+
+
+def _opened(folder: Path) -> "Inbox":
+    from dejacheck.inbox.database import Inbox
+
+    return Inbox(opt.opened(folder))
+
+
+def caught_up(folder: Path) -> "Inbox":
+    from dejacheck.inbox.matching import catch_up
+
+    inbox = _opened(folder)
+    with console.progress_bars() as progress:
+        catch_up(inbox, progress)
+    return inbox
+
+
+def tell_of_answers(folder: Path) -> None:
+    """After fact-checks have changed."""
+    if not _opened(folder).exists:
+        return
+    from dejacheck.inbox import listing
+
+    totals = listing.page(caught_up(folder), listing.View(), 0, 0)["totals"]
+    for name, label in {"answerable": "now answerable", "flagged": "flagged"}.items():
+        if totals[name]:
+            command = f"dejacheck inbox list {folder} --show {name}"
+            console.note(f"Stories that are {label}: {totals[name]:,}. See `{command}`.")
+
+
+@group.command()
+def add(
+    archive: opt.ArchivePath,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files of posts.")],
+    channel: Annotated[str, typer.Option(help="For tips whose file names none.")] = "",
+    column: opt.Column = None,
+    encoding: opt.Encoding = None,
+    date_order: Annotated[
+        str | None, typer.Option(metavar="DMY|MDY", help="How to read 03/04/2024.")
+    ] = None,
+) -> None:
+    """Store tips, group them into stories, and look them up.
+
+    \b
+    Example:
+      dejacheck inbox add my-archive chat.zip --channel whatsapp
+      dejacheck inbox add my-archive form.xlsx --column time=Sent --column address=Mail
+    """
+    from dejacheck.inbox import reading, tips
+
+    inbox, problems = _opened(archive), console.Problems()
+    options = parse_options(column, encoding, date_order)
+    read = [list(reading.read_tips(path, options, channel, problems)) for path in files]
+    stored = [tips.store(inbox, found) for found in read]
+    added, known = sum(each.added for each in stored), sum(each.known for each in stored)
+    forgotten = sum(each.forgotten for each in stored)
+    erased = f"{forgotten:,} forgotten earlier, " * bool(forgotten)
+    print(
+        f"{added:,} added, {known:,} already stored, {erased}{problems.skipped:,} skipped.",
+        flush=True,
+    )
+    if not caught_up(archive).archive.info().calibrated:
+        console.note("This archive's system gives no probabilities, so only editors answer tips.")
+
+
+@group.command("list")
+def list_stories(
+    archive: opt.ArchivePath,
+    show: Annotated[str, typer.Option(help="A status, answerable, flagged or all.")] = "all",
+    order: Annotated[str, typer.Option(metavar="size|growth|newest", help="What leads.")] = "size",
+    channel: Annotated[str | None, typer.Option(help="Only tips from this channel.")] = None,
+    language: opt.Language = None,
+    since: opt.Since = None,
+    until: opt.Until = None,
+    top: Annotated[int, typer.Option(min=1, help="How many to print. JSON has all.")] = 20,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="All of them, as .xlsx or .csv.")
+    ] = None,
+    as_json: opt.AsJson = False,
+) -> None:
+    """List the stories.
+
+    \b
+    Example:
+      dejacheck inbox list my-archive --show unanswered --order growth
+    """
+    from dejacheck.inbox import listing
+
+    first, last = opt.day("since", since), opt.day("until", until)
+    view = listing.View(
+        show=show, order=order, channel=channel, language=language, since=first, until=last
+    )
+    inbox = caught_up(archive)
+    if out:
+        listing.export(inbox, view, out, console.Problems())
+    if as_json:
+        console.show_json({"stories": listing.stories(inbox, view)})
+        return
+    page = listing.page(inbox, view, 0, top)
+    console.say(f"{len(page['stories']):,} of {page['totals'][show]:,} stories:")
+    for story in page["stories"]:
+        status = "now answerable" if story["answerable"] else story["status"]
+        answer = f", fact-check {story['fact_check_id']}" * bool(story["fact_check_id"])
+        console.say(f"Story {story['id']}: {story['count']:,} tip(s), {status}{answer}")
+        for line in filter(
+            None, (story["name"], story["text"][:200], story["note"], story["flag"])
+        ):
+            console.say(line, 2)
+
+
+@group.command("show")
+def show_story(archive: opt.ArchivePath, story: Story, as_json: opt.AsJson = False) -> None:
+    """Show a story's tips.
+
+    \b
+    Example:
+      dejacheck inbox show my-archive 12
+    """
+    from dejacheck.inbox.listing import tips_of
+
+    found = tips_of(_opened(archive), story)
+    if as_json:
+        console.show_json(found)
+    for tip in () if as_json else found["tips"]:
+        reply = f", reply {tip['reply']}" * bool(tip["reply"])
+        console.say(f"{tip['id']} ({tip['time']}, {tip['channel']}{reply}): {tip['text']}")
+
+
+@group.command()
+def edit(
+    archive: opt.ArchivePath,
+    story: Story,
+    name: Annotated[str | None, typer.Option(help="What the desk calls it.")] = None,
+    note: Annotated[str | None, typer.Option(help="A note for the desk.")] = None,
+    mark: Annotated[
+        str | None, typer.Option(metavar="checking|dismissed|open", help="What is to be done.")
+    ] = None,
+    seen: Annotated[bool, typer.Option("--seen", help="Take its flag away.")] = False,
+) -> None:
+    """Name, annotate or mark a story.
+
+    \b
+    Example:
+      dejacheck inbox edit my-archive 12 --mark checking --note "Asked the ministry"
+    """
+    from dejacheck.inbox import editing
+
+    editing.edit(_opened(archive), story, name=name, note=note, mark=mark, seen=seen)
+
+
+@group.command()
+def answer(
+    archive: opt.ArchivePath,
+    story: Story,
+    fact_check: Annotated[str, typer.Argument(metavar="FACT-CHECK", help="A fact-check's id.")],
+    reject: Annotated[bool, typer.Option("--reject", help="It is not the answer.")] = False,
+) -> None:
+    """Confirm a story's answer. The bots of `serve` then reply to its senders.
+
+    \b
+    Example:
+      dejacheck inbox answer my-archive 12 garlic-2024
+    """
+    from dejacheck.inbox import editing
+
+    if reject:
+        editing.reject(caught_up(archive), story, fact_check)
+    else:
+        console.say(f"{editing.answer(caught_up(archive), story, fact_check):,} replies queued.")
+
+
+@group.command()
+def merge(
+    archive: opt.ArchivePath,
+    stories: Annotated[list[int], typer.Argument(metavar="STORY...", help="The first stays.")],
+) -> None:
+    """Make several stories one.
+
+    \b
+    Example:
+      dejacheck inbox merge my-archive 12 31
+    """
+    from dejacheck.inbox import editing
+
+    console.say(f"They are now story {editing.merge(_opened(archive), stories)}.")
+
+
+@group.command()
+def split(
+    archive: opt.ArchivePath,
+    story: Story,
+    tips: Annotated[list[str], typer.Argument(metavar="TIP...", help="The tips that leave it.")],
+) -> None:
+    """Move some of a story's tips to a new story.
+
+    \b
+    Example:
+      dejacheck inbox split my-archive 12 t7 t9
+    """
+    from dejacheck.inbox import editing
+
+    console.say(f"They are now story {editing.split(_opened(archive), story, tips)}.")
+
+
+@group.command()
+def forget(
+    archive: opt.ArchivePath,
+    tips: Annotated[list[str] | None, typer.Argument(metavar="[TIP]...", help="Their ids.")] = None,
+    sender: Annotated[
+        list[str] | None, typer.Option(metavar="ADDRESS", help="All tips with this reply address.")
+    ] = None,
+) -> None:
+    """Erase tips, or all that a sender has sent, from every file of the archive.
+
+    \b
+    Example:
+      dejacheck inbox forget my-archive --sender "+1 202 555 0188"
+    """
+    from dejacheck.inbox import erasing
+
+    count = erasing.forget(_opened(archive), tips or (), sender or ())
+    console.say(f"{count:,} tip(s) erased. Backups and exports are not changed.")
+
+
+@group.command()
+def settings(
+    archive: opt.ArchivePath,
+    keep_days: Annotated[
+        int | None, typer.Option(min=0, help="How long a tip is kept; 0 is for ever.")
+    ] = None,
+    approve_replies: Annotated[
+        bool | None, typer.Option("--approve-replies/--reply-at-once", help="When bots reply.")
+    ] = None,
+) -> None:
+    """Show or change how long tips are kept, and whether an editor approves each reply.
+
+    \b
+    Example:
+      dejacheck inbox settings my-archive --keep-days 30 --approve-replies
+    """
+    from dejacheck.inbox.database import preferences
+
+    console.show_json(preferences(_opened(archive), keep_days, approve_replies))

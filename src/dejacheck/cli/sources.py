@@ -1,0 +1,130 @@
+"""Commands that keep an archive fresh."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dejacheck.cli import console
+from dejacheck.cli import options as opt
+from dejacheck.cli.inbox import tell_of_answers
+
+if TYPE_CHECKING:
+    from dejacheck.feeds.sources import Source
+
+commands, group = typer.Typer(), typer.Typer(no_args_is_help=True)
+commands.add_typer(group, name="sources")
+
+
+@group.callback()
+def _sources() -> None:
+    """Name the links that `refresh` reads.
+
+    \b
+    Example:
+      dejacheck sources add my-archive https://example.org/feed
+    """
+
+
+@group.command()
+def add(
+    archive: opt.ArchivePath,
+    links: Annotated[
+        list[str],
+        typer.Argument(metavar="LINK...", help="A file, feed, sitemap, WordPress or Google API."),
+    ],
+    only: Annotated[str, typer.Option(help="Read only pages whose link has this text.")] = "",
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Withdraw what a file no longer has.")
+    ] = False,
+    system: opt.System = None,
+) -> None:
+    """Add sources. A new folder becomes an empty archive.
+
+    \b
+    Example:
+      dejacheck sources add my-archive https://example.org/sitemap.xml --only /fact-check/
+    """
+    from dejacheck.archive import Archive
+    from dejacheck.feeds import sources
+
+    for link in links:
+        sources.check_link(link)
+    opened = Archive.create(archive, system=system or "default", exist_ok=True)
+    for source in (sources.add(opened, link, sync=sync, only=only) for link in links):
+        console.say(f"Source {source.id}: {source.url}")
+    console.note(f"`dejacheck refresh {archive}` reads them.")
+
+
+def _show(source: "Source") -> None:
+    counts = ", ".join(f"{n:,} {name}" for name, n in source.changes.items() if n) or "nothing new"
+    console.say(f"{source.id}. {source.url}")
+    state = f"Failed: {source.error}" if source.error else f"{source.kind}: {counts}"
+    console.say(state if source.time else "Not read yet.", 3)
+    for problem in source.problems:
+        console.say(problem, 3)
+
+
+@group.command("list")
+def list_sources(archive: opt.ArchivePath, as_json: opt.AsJson = False) -> None:
+    """List the sources, with how their last refresh went.
+
+    \b
+    Example:
+      dejacheck sources list my-archive
+    """
+    from dejacheck.feeds import sources
+
+    found = sources.everything(opt.opened(archive))
+    if as_json:
+        console.show_json({"sources": [source.shown() for source in found]})
+    for source in () if as_json else found:
+        _show(source)
+
+
+@group.command()
+def remove(
+    archive: opt.ArchivePath,
+    names: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Ids or links.")],
+) -> None:
+    """Stop reading these sources. Their fact-checks stay.
+
+    \b
+    Example:
+      dejacheck sources remove my-archive 2
+    """
+    from dejacheck.feeds import sources
+
+    opened = opt.opened(archive)
+    for source in [sources.find(opened, name) for name in names]:
+        sources.remove(opened, source)
+        console.say(f"Removed {source.url}")
+
+
+@commands.command()
+def refresh(
+    archive: opt.ArchivePath,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[SOURCE]...", help="By default, all of them.")
+    ] = None,
+    allow_private_sources: opt.AllowPrivate = False,
+) -> None:
+    """Read what is new in the sources. The exit status is 1 if one of them failed.
+
+    \b
+    Example:
+      dejacheck refresh my-archive
+    """
+    from dejacheck.feeds import refreshing, sources
+
+    opened = opt.opened(archive)
+    chosen = [sources.find(opened, name) for name in names or ()] or sources.everything(opened)
+    if not chosen:
+        console.note(f"There are no sources: add one with `dejacheck sources add {archive} LINK`.")
+    with console.progress_bars() as progress:
+        for source in refreshing.refresh(
+            opened, chosen, allow_private=allow_private_sources, progress=progress
+        ):
+            _show(source)
+        opened.embed(progress=progress)
+    tell_of_answers(archive)
+    raise typer.Exit(any(source.error for source in chosen))

@@ -1,0 +1,1 @@
+"""Sources of fresh fact-checks, and reading them politely."""

@@ -1,0 +1,1 @@
+"""Tips that a desk keeps, the stories that they form, and their answers."""

@@ -1,0 +1,131 @@
+"""Tips from any file of posts, with their times, channels and reply addresses."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from dejacheck.enrich.posts import with_all_text
+from dejacheck.errors import InputError
+from dejacheck.formats import dates, tables
+from dejacheck.formats.columns import Columns
+from dejacheck.formats.files import OnProblem, ReadOptions
+from dejacheck.formats.post_rows import MESSAGE_COLUMNS, Sheet
+from dejacheck.formats.posts import read_sheets
+from dejacheck.inbox.tips import Tip
+from dejacheck.records import Problem
+from dejacheck.text.masking import masked
+from dejacheck.workflows.preview import Preview, preview_posts
+
+COLUMNS = {
+    "time": "time timestamp received received_at date datetime created_at post_created "
+    "creation_time sent_at fecha data datum",
+    "channel": "channel platform source canal",
+    "address": "address reply_to reply_address sender from phone phone_number email contact",
+}
+_CLOCK = re.compile(r"(?<![\d+:-])(\d\d?):(\d\d)(?::(\d\d))?\s?([ap]\.?m)?", re.IGNORECASE)
+
+
+def own_options(options: ReadOptions) -> tuple[ReadOptions, Columns]:
+    """The options for reading the posts, and the columns that only tips have."""
+    own = {name: column for name, column in options.columns.items() if name in COLUMNS}
+    rest = {name: column for name, column in options.columns.items() if name not in own}
+    return replace(options, columns=rest), Columns(COLUMNS, set(), own)
+
+
+def read_tips(
+    path: Path,
+    options: ReadOptions,
+    channel: str,
+    on_problem: OnProblem,
+    *,
+    has_images: bool = True,
+) -> Iterator[Tip]:
+    """`channel` is for the rows that name none."""
+    for_posts, columns = own_options(options)
+    for sheet in read_sheets(path, for_posts, on_problem, has_images=has_images):
+        posts = [row.post for row in sheet.rows if row.post]
+        fields = [_fields(post.extra, columns) for post in posts]
+        if posts and (missing := columns.named.keys() - set().union(*fields)):
+            raise InputError(f"{path}: no column is named {columns.named[min(missing)]}")
+        order = options.date_order or _order([found.get("time", "") for found in fields], path)
+        for post, found in zip(posts, fields, strict=True):
+            place, written = f"{path}, post {post.id}", found.get("time", "")
+            try:
+                text = with_all_text(post).text
+            except InputError as error:
+                on_problem(Problem(place, str(error)))
+                continue
+            time = seconds_of(written, order) if written else None
+            if written and time is None:
+                on_problem(
+                    Problem(place, f"kept with today's date: cannot read {written[:40]!r}", False)
+                )
+            yield Tip(
+                text=text,
+                name=post.id,
+                mark=post.id if time is None or _has_own_ids(sheet) else "",
+                time=time,
+                channel=found.get("channel") or channel or "file",
+                address=found.get("address", ""),
+            )
+
+
+def preview_tips(path: Path, options: ReadOptions, on_problem: OnProblem) -> Preview:
+    """Its rows show no address, and no phone number."""
+    for_posts, columns = own_options(options)
+    found = replace(preview_posts(path, for_posts, lambda problem: None), rows=[], count=0)
+    found.mapping |= columns.mapping(found.columns)
+    try:
+        for tip in read_tips(path, options, "", on_problem, has_images=False):
+            time = tip.time and f"{dt.datetime.fromtimestamp(tip.time, dt.UTC):%Y-%m-%d %H:%M}"
+            found.add({"text": masked(tip.text[:1000]) if found.count < 10 else "", "time": time})
+    except InputError as error:
+        found.error = str(error)
+    return found
+
+
+def _has_own_ids(sheet: Sheet) -> bool:
+    """A row's or a line's number changes when a longer export is made."""
+    return "id" in sheet.mapping and sheet.header != MESSAGE_COLUMNS
+
+
+def _fields(row: Mapping[str, object], columns: Columns) -> dict[str, str]:
+    found = {name: row[column] for name, column in columns.mapping(row).items()}
+    texts = {k: tables.cell_text(v) for k, v in found.items() if not isinstance(v, dict | list)}
+    # A sheet may have the date in one column and the time of day in another.
+    if _CLOCK.fullmatch(texts.get("time", "")):
+        texts["time"] = " ".join(str(row[name]) for name in columns.options("time", row)[::-1])
+    return texts
+
+
+def _order(times: list[str], path: Path) -> str | None:
+    shown = set(map(dates.order_shown, times))
+    if dates.EITHER in shown and len(shown & {"DMY", "MDY"}) != 1:
+        raise InputError(
+            f"{path}: its dates could have the day or the month first: "
+            "say which with --date-order DMY or --date-order MDY"
+        )
+    return next(iter(shown & {"DMY", "MDY"}), None)
+
+
+def seconds_of(written: str, order: str | None) -> int | None:
+    """A time with no zone counts as UTC."""
+    if re.fullmatch(r"(?:\d{9,10}|\d{13})(?:\.\d+)?", written):
+        return int(float(written) / (1000 if float(written) > 1e11 else 1))
+    with suppress(ValueError):
+        return in_seconds(dt.datetime.fromisoformat(written))
+    with suppress(ValueError):
+        return in_seconds(dt.datetime.strptime(written, "%a %b %d %H:%M:%S %z %Y"))  # Twitter's.
+    if not (day := dates.parse_date(written, order)):
+        return None
+    hour, minute, second, half = next(iter(_CLOCK.findall(written)), ("0", "0", "", ""))
+    hours = int(hour) % 12 + 12 * (half[0] in "pP") if half else int(hour)
+    start = in_seconds(dt.datetime.combine(day, dt.time()))
+    return start + 3600 * hours + 60 * int(minute) + int(second or 0)
+
+
+def in_seconds(moment: dt.datetime) -> int:
+    return int(moment.replace(tzinfo=moment.tzinfo or dt.UTC).timestamp())

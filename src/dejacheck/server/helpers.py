@@ -1,0 +1,98 @@
+"""What a server does by itself, each thing in a thread of its own."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from dejacheck.archive import store_of
+from dejacheck.bots.sending import send_owed
+from dejacheck.errors import DejacheckError
+from dejacheck.feeds import refreshing, sources
+from dejacheck.inbox.matching import catch_up
+from dejacheck.index import embedding
+from dejacheck.records import Progress
+from dejacheck.server.log import log, log_failure
+from dejacheck.server.service import Service
+
+_ROUND_SECONDS, _AFTER_A_FAILURE, _TO_STOP = 1.0, 60.0, 5.0
+Task = Callable[[Progress], float | None]
+"""It may give the seconds until its next round."""
+
+
+@contextmanager
+def at_work(service: Service) -> Iterator[None]:
+    """A helper that waits for another host is not waited for: a kill loses none of its work."""
+    stopping = threading.Event()
+    threads = {
+        name: threading.Thread(target=_repeat, args=(name, task, stopping), daemon=True)
+        for name, task in _tasks(service).items()
+    }
+    for thread in threads.values():
+        thread.start()
+    yield
+    stopping.set()
+    for name, thread in threads.items():
+        thread.join(None if name in {"embedding", "looking up tips"} else _TO_STOP / len(threads))
+
+
+def _tasks(service: Service) -> dict[str, Task]:
+    tasks: dict[str, Task] = {"dropping old jobs": lambda _: service.jobs.drop_old()}
+    inbox, bots = service.inbox, service.bots
+    if not service.settings.read_only:
+        tasks["embedding"] = partial(_embed, service)
+        tasks["looking up tips"] = lambda progress: catch_up(inbox, progress, wait=False)
+        tasks["refreshing"] = partial(_refresh, service)
+    if telegram := bots.telegram:
+        tasks["asking Telegram"] = lambda _: telegram.receive(inbox)
+        tasks["replying on Telegram"] = lambda _: send_owed(inbox, telegram)
+    if whatsapp := bots.whatsapp:
+        tasks["replying on WhatsApp"] = lambda _: send_owed(inbox, whatsapp)
+    if webhook := bots.webhook:
+        tasks["calling the webhook"] = lambda _: webhook.deliver(inbox)
+    return tasks
+
+
+def _repeat(name: str, task: Task, stopping: threading.Event) -> None:
+    def progress(stage: str, done: int, total: int) -> None:
+        if stopping.is_set():
+            raise InterruptedError
+
+    pause = 0.0
+    while not stopping.wait(pause):
+        try:
+            pause = task(progress) or _ROUND_SECONDS
+        except InterruptedError:
+            return
+        except (DejacheckError, OSError) as error:
+            log.warning("%s will be tried again in a minute: %s", name, error)
+            pause = _AFTER_A_FAILURE
+        except Exception as error:
+            log_failure(name, error)
+            pause = _AFTER_A_FAILURE
+
+
+def _embed(service: Service, progress: Progress) -> float:
+    """Whatever any process adds, unless that process is embedding it."""
+    if embedding.is_wanted(store_of(service.archive)):
+        service.archive.embed(progress=progress)
+    return 2 * _ROUND_SECONDS
+
+
+def _refresh(service: Service, progress: Progress) -> None:
+    every, settings = 60 * service.settings.refresh_minutes, service.settings
+    due = [
+        source
+        for source in sources.everything(service.archive)
+        if source.id in service.to_refresh
+        or (every and max((source.time or 0) + every, source.not_before) <= time.time())
+    ]
+    if not due:
+        return
+    service.to_refresh.update(source.id for source in due)
+    allowed = settings.allow_private_sources
+    for source in refreshing.refresh(
+        service.archive, due, allow_private=allowed, progress=progress
+    ):
+        service.to_refresh.discard(source.id)

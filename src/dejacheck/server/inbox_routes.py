@@ -1,0 +1,212 @@
+"""Routes for tips and their stories. All need a token that can write, since tips are personal."""
+
+import datetime as dt
+import secrets
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
+
+from dejacheck.errors import InputError
+from dejacheck.formats.files import parse_options
+from dejacheck.inbox import editing, erasing, listing, reading, tips
+from dejacheck.inbox.database import preferences
+from dejacheck.inbox.matching import catch_up
+from dejacheck.server import schemas
+from dejacheck.server.job_routes import TAKES_FILE, received
+from dejacheck.server.jobs import Job
+from dejacheck.server.schemas import Label
+from dejacheck.server.service import WRITES, Served, Service, record_out
+from dejacheck.server.settings import BATCH_LIMIT
+from dejacheck.workflows.replies import Replies
+
+router = APIRouter(tags=["Inbox"], dependencies=WRITES)
+_SHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+class TipIn(schemas.Request):
+    text: schemas.PostText = Field(min_length=1, examples=["Garlic cures malaria"])
+    id: Label = Field("", description="With an id, sending the tip again adds nothing.")
+    time: dt.datetime | None = None
+    channel: Label = "api"
+    address: Label = Field("", description="The sender's. It is never shown.")
+
+
+class TipsIn(schemas.Request):
+    tips: list[TipIn] = Field(max_length=BATCH_LIMIT)
+
+
+class TipFile(schemas.UploadQuery):
+    channel: Label = ""
+    date_order: Label = Field("", description="DMY or MDY.")
+
+
+class ViewQuery(schemas.Request):
+    show: Label = Field("all", description="A status, answerable, flagged or all.")
+    order: Literal["size", "growth", "newest"] = "size"
+    channel: Label | None = None
+    language: Label | None = None
+    since: dt.date | None = None
+    until: dt.date | None = None
+    story: int | None = Field(None, ge=1, description="Only this one.")
+
+    def view(self) -> listing.View:
+        return listing.View(**self.model_dump(include=set(ViewQuery.model_fields)))
+
+
+class StoriesQuery(ViewQuery, schemas.PageQuery):
+    pass
+
+
+class StoryChange(schemas.Request):
+    name: Label | None = None
+    note: schemas.PostText | None = None
+    mark: Literal["checking", "dismissed", "open"] | None = None
+    seen: bool = Field(False, description="Take away its flag, and that it is now answerable.")
+
+
+class StoryAnswer(schemas.Request):
+    fact_check_id: Label
+    same: bool = True
+    up_to: int | None = Field(None, ge=1, description="The `last_tip` that the editor has seen.")
+
+
+class Merge(schemas.Request):
+    stories: list[int] = Field(min_length=2, max_length=BATCH_LIMIT)
+
+
+class Split(schemas.Request):
+    tips: list[Label]
+
+
+class Forgetting(schemas.Request):
+    tips: list[Label] = Field(default_factory=list)
+    senders: list[Label] = Field(default_factory=list)
+
+
+class Preferences(schemas.Request):
+    keep_days: int | None = Field(None, ge=0, le=36_500, description="0 is for ever.")
+    approve_replies: bool | None = None
+
+
+@router.post("/inbox/tips")
+def add_tips(service: Served, body: TipsIn) -> dict[str, Any]:
+    """Store tips. They are on disk when this answers, and are grouped and looked up soon after."""
+    if not all(tip.text.strip() for tip in body.tips):
+        raise InputError("text: a tip cannot be blank")
+    found = (
+        tips.Tip(
+            text=tip.text,
+            name=tip.id,
+            mark=tip.id or ("" if tip.time else secrets.token_hex(8)),
+            time=reading.in_seconds(tip.time) if tip.time else None,
+            channel=tip.channel,
+            address=tip.address,
+        )
+        for tip in body.tips
+    )
+    return asdict(tips.store(service.inbox, found))
+
+
+@router.post("/jobs/tips", **TAKES_FILE)
+async def add_tip_file(
+    service: Served, request: Request, query: Annotated[TipFile, Query()]
+) -> Job:
+    """Store the tips in a file of posts."""
+    options = parse_options(query.column, query.encoding or None, query.date_order)
+    job, path = await received(request, "tips", query.filename)
+
+    def work() -> dict[str, Any]:
+        found = reading.read_tips(path, options, query.channel, job.report, has_images=False)
+        stored = tips.store(service.inbox, found)
+        catch_up(service.inbox, job.progress)
+        return {"added": stored.added, "known": stored.known, "forgotten": stored.forgotten}
+
+    service.jobs.start(job, path, work)
+    return job
+
+
+def _with_answer(service: Service, replies: Replies, story: dict[str, Any]) -> dict[str, Any]:
+    """Only an answered story has a reply."""
+    record = story["fact_check_id"] and service.archive.get(story["fact_check_id"])
+    shown = record and record_out(record) | {"body": record.body[:400], "reply": None}
+    if record and shown and story["status"] == "answered" and not story["disputed"]:
+        language = replies.language(story["text"], record)
+        shown["reply"] = {"text": replies.text(record, language), "language": language}
+    return story | {"fact_check": shown or None}
+
+
+@router.get("/inbox/stories")
+def list_stories(service: Served, query: Annotated[StoriesQuery, Query()]) -> dict[str, Any]:
+    """A page of stories. `days` counts a story's tips on the 14 days up to `last_day`."""
+    page, replies = (
+        listing.page(service.inbox, query.view(), query.offset, query.limit),
+        Replies(service.archive),
+    )
+    return page | {"stories": [_with_answer(service, replies, each) for each in page["stories"]]}
+
+
+@router.get("/inbox/export", response_class=Response, responses={200: {"content": {_SHEET: {}}}})
+def export_stories(service: Served, query: Annotated[ViewQuery, Query()]) -> Response:
+    """The stories as a spreadsheet."""
+    with tempfile.TemporaryDirectory() as scratch:
+        listing.export(
+            service.inbox, query.view(), path := Path(scratch, "stories.xlsx"), lambda problem: None
+        )
+        return Response(path.read_bytes(), media_type=_SHEET)
+
+
+@router.get("/inbox/stories/{id}/tips")
+def story_tips(
+    service: Served, id: int, page: Annotated[schemas.PageQuery, Query()]
+) -> dict[str, Any]:
+    """A story's tips, newest first."""
+    return listing.tips_of(service.inbox, max(id, 0), page.offset, page.limit)
+
+
+@router.patch("/inbox/stories/{id}", status_code=204)
+def edit_story(service: Served, id: int, body: StoryChange) -> None:
+    """Name, annotate or mark a story."""
+    editing.edit(service.inbox, id, **body.model_dump())
+
+
+@router.post("/inbox/stories/{id}/answer")
+def answer_story(service: Served, id: int, body: StoryAnswer) -> dict[str, int]:
+    """Confirm a story's answer, so that the bots reply. With `same` false, reject it."""
+    if body.same:
+        return {"replies": editing.answer(service.inbox, id, body.fact_check_id, body.up_to)}
+    editing.reject(service.inbox, id, body.fact_check_id)
+    return {"replies": 0}
+
+
+@router.post("/inbox/stories/{id}/split")
+def split_story(service: Served, id: int, body: Split) -> dict[str, int]:
+    """Move these tips to a new story."""
+    return {"id": editing.split(service.inbox, id, body.tips)}
+
+
+@router.post("/inbox/merge")
+def merge_stories(service: Served, body: Merge) -> dict[str, int]:
+    """Merge stories into the first."""
+    return {"id": editing.merge(service.inbox, body.stories)}
+
+
+@router.post("/inbox/forget")
+def forget(service: Served, body: Forgetting) -> dict[str, int]:
+    """Erase tips, and all tips of senders, from every file."""
+    return {"erased": erasing.forget(service.inbox, body.tips, body.senders)}
+
+
+@router.get("/inbox/settings")
+def inbox_settings(service: Served) -> dict[str, Any]:
+    """How long tips are kept, and whether an editor approves each reply."""
+    return preferences(service.inbox)
+
+
+@router.patch("/inbox/settings")
+def set_inbox_settings(service: Served, body: Preferences) -> dict[str, Any]:
+    """Change them."""
+    return preferences(service.inbox, body.keep_days, body.approve_replies)
