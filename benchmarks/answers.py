@@ -97,7 +97,9 @@ def draw(sets):
             trade.plot(*point, marker, color=line.get_color(), markersize=6)
         counts, chance, right = reliability(outcomes)
         trust.plot(chance, right, linewidth=0.8, color=line.get_color())
-        trust.scatter(chance, right, 8 + 900 * counts / counts.sum(), line.get_color(), alpha=0.6)
+        trust.scatter(
+            chance, right, 8 + 900 * counts / counts.sum(), color=line.get_color(), alpha=0.6
+        )
     for level, marker in zip(MARKED, "so^", strict=True):
         trade.plot([], [], marker, color="grey", label=f"Threshold {level}")
     trade.set(xlabel="Recall, without denials", ylabel="Precision", xlim=(0, 1), ylim=(0.2, 1.01))

@@ -9,8 +9,9 @@ from playwright.sync_api import sync_playwright
 from dejacheck import Archive
 from dejacheck.workflows import demo
 from tests.conftest import serving
+from tests.inbox.test_stories import TIPS
 from tests.server.page.conftest import QUIET
-from tests.server.page.steps import choose, look_up
+from tests.server.page.steps import choose, click, follow, look_up
 
 DOCS = Path(__file__).parents[1] / "docs"
 TABLE = """Statement,Verdict,Published,Link
@@ -36,6 +37,12 @@ def main():
             choose(page, "checks.csv", TABLE)
             page.wait_for_selector("table")
             take(page, "import")
+            page.goto(f"{server.url}/#tips")
+            choose(page, "tips.csv", TIPS)
+            click(page, "Add to the inbox")
+            follow(page, "See the stories")
+            page.wait_for_selector(".card")
+            take(page, "inbox")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ NAMES = {
         max_size=4,
     )
 )
+@pytest.mark.filterwarnings("ignore:the run has at most")
 def test_metrics_and_ties_agree_with_ir_measures(tmp_path_factory, posts):
     path = tmp_path_factory.mktemp("run") / "a.run"
     scores = {

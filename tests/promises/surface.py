@@ -103,7 +103,7 @@ def routes():
                 if code < "300" or (path.endswith("/search") and code == "400"):
                     yield f"{name} answers {code}"
                     for body in reply.get("content", {}).values():
-                        yield from fields(f"{name} {code}", body["schema"], models, False)
+                        yield from fields(f"{name} {code}", body.get("schema", {}), models, False)
 
 
 def recipes():

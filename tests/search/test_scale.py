@@ -37,7 +37,7 @@ def test_workers_write_the_same_index_from_a_script_with_no_main_guard(tmp_path,
 
 def test_workers_match_a_long_file_as_one_process_does(archive, cli, write, monkeypatch):
     claims = [record.claim for record in invented.fact_checks() if record.claim]
-    texts = [f"{claims[n % len(claims)]} {n}" if n % 8 == 0 else "!!!" for n in range(400)]
+    texts = [f"{claims[n % len(claims)]} {n}" if n % 8 == 0 else "!" * n for n in range(400)]
     texts[77] = "long " * 100_000
     posts = write("posts.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
     outputs, in_children = [], []

@@ -71,7 +71,7 @@ def newest_first(index: Index, connection: Connection, among: Mask) -> Positions
         (SELECT id FROM ended CROSS JOIN versions USING (row)) GROUP BY id"""
     if changed := connection.execute(select, (int(arrived.max(initial=0)),)).fetchall():
         latest, first = np.array(changed).T
-        places = np.searchsorted(index.rows, latest)
+        places = np.asarray(np.searchsorted(index.rows, latest))
         is_here = index.rows[places] == latest
         arrived[places[is_here]] = first[is_here]
     positions = np.flatnonzero(among)

@@ -56,7 +56,7 @@ def test_the_whole_loop(visit, serve, own_archive, web, monkeypatch):
         assert f"{web.url}/ferry" in clipboard(page) and not services.sent
         assert_accessible(page)
         click(page, "Confirm and reply")
-        follow(page, "Answered (2)")
+        page.get_by_role("link", name="Answered (2)", exact=True).click()
         follow(page, "4 tips")
         expect(page.locator("main")).to_contain_text("Replied")
         assert [chat for chat, _, _ in services.sent] == [7]
