@@ -114,7 +114,10 @@ def main():
         install_programs()
         install(
             "all",
-            lambda: [torch_options(), ["--editable", ".[train,translate,papers,tide,ray,dev]"]],
+            lambda: [
+                torch_options(),
+                ["--editable", ".[train,translate,media,papers,tide,ray,dev]"],
+            ],
         )
         install_pipeline()
         install_nginx()

@@ -13,9 +13,11 @@ from dejacheck.records import (
     Filters,
     Info,
     Match,
+    Media,
     Post,
     Problem,
     Result,
+    SharedPicture,
     Version,
 )
 
@@ -55,6 +57,7 @@ __all__ = [
     "Info",
     "InputError",
     "Match",
+    "Media",
     "Post",
     "Problem",
     "ReadOptions",
@@ -62,6 +65,7 @@ __all__ = [
     "Result",
     "Retriever",
     "SetupError",
+    "SharedPicture",
     "Version",
     "cluster",
     "compare",

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.encoders.load import make_ready
+from dejacheck.enrich.media import to_keep, with_fingerprints
 from dejacheck.enrich.posts import with_all_text
-from dejacheck.errors import ArchiveError, InputError
+from dejacheck.errors import ArchiveError, InputError, SetupError
+from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
 from dejacheck.index import adding, embedding, upkeep
 from dejacheck.index.embedding import on_device
 from dejacheck.index.indexed_store import IndexedStore, system_settings
@@ -99,16 +101,22 @@ class Archive:
         A known id is updated, but raises `ConflictError` if it comes with another claim from
         another source or link. The user's edits and removals stand, and `on_problem` is told of
         each. `replace` overrides all three. Records may be given by the name of their source, and
-        `sync` then withdraws those that no source has any longer.
+        `sync` then withdraws those that no source has any longer. Of media, only fingerprints and
+        thumbnails are kept.
         """
         if sync and not isinstance(records, Mapping):
             raise InputError("to sync, give the records by source: {'name': records}")
+        report = on_problem or (lambda problem: None)
+        if isinstance(records, Mapping):
+            records = {n: with_fingerprints(own, self.get, report) for n, own in records.items()}
+        else:
+            records = with_fingerprints(records, self.get, report)
         changes = adding.add(
             self._store,
             records,
             overwrite=replace,
             sync=sync,
-            on_problem=on_problem or (lambda problem: None),
+            on_problem=report,
             progress=progress,
         )
         if embed:
@@ -130,7 +138,7 @@ class Archive:
         """The `k` best fact-checks for a post. `translator` names a model that gives English."""
         (result,) = self.match([post], k, filters=filters, translator=translator)
         if result.error:
-            raise InputError(result.error)
+            raise (SetupError if result.error == NEEDS_EXTRA else InputError)(result.error)
         return result
 
     def match(
@@ -158,9 +166,10 @@ class Archive:
     ) -> list[Result]:
         results: dict[int, Result] = {}
         whole: dict[int, Post] = {}
+        compares = any(post.image or post.media for post in posts) and self._has_pictures()
         for number, post in enumerate(posts):
             try:
-                whole[number] = with_all_text(post, translator)
+                whole[number] = with_all_text(post, translator, with_frames=compares)
             except InputError as error:
                 results[number] = Result(post=post, error=str(error))
         with self._store.reading() as (connection, index):
@@ -171,11 +180,17 @@ class Archive:
                     "across languages may be missing: `dejacheck embed` does the rest."
                 )
             notes += index.system.notes
+            if compares and not has_media_extra():
+                notes.append(f"Pictures were not compared: {NEEDS_EXTRA}")
             scope = Scope(index, connection, index.live, allowed, k, plugins=self._store.plugins)
             found = pipeline.search(scope, list(whole.values()), self._store.thresholds(connection))
         for number, result in zip(whole, found, strict=True):
             results[number] = replaced(result, notes=(*result.notes, *notes))
         return [results[number] for number in range(len(posts))]
+
+    def _has_pictures(self) -> bool:
+        with self._store.reading() as (_, index):
+            return bool(index.frames)
 
     def get(self, id: str) -> FactCheck | None:
         with self._store.database.read() as connection:
@@ -185,6 +200,9 @@ class Archive:
         """Correct fields of a fact-check. Later imports leave those fields as they are."""
         for name in changes.keys() - set(FIELDS[1:]):
             raise InputError(f"{name} is not a field that can be edited")
+        if "media" in changes and (old := self.get(id)):
+            given = replaced(old, media=changes["media"]).media
+            changes["media"] = [m if m in old.media else to_keep(m, old.media) for m in given]
         with self._store.changing() as connection:
             return fact_checks.edit(connection, id, changes)
 

@@ -36,9 +36,10 @@ def scan(
     threshold: float = scanning.THRESHOLD,
     filters: Filters | None = None,
 ) -> Iterator[scanning.Finding]:
-    """A finding for each sentence of a text, a `Path`, or lines that are still arriving."""
-    text = files.read_text(Path(transcript)) if isinstance(transcript, os.PathLike) else transcript
-    lines = tables.split_lines(text) if isinstance(text, str) else text
+    """A finding for each sentence of a text, a file or recording, or lines that still arrive."""
+    if isinstance(transcript, os.PathLike):
+        transcript = scanning.lines_of(Path(transcript), None, lambda problem: None)
+    lines = tables.split_lines(transcript) if isinstance(transcript, str) else transcript
     live = isinstance(lines, Iterator)
     return scanning.scan(archive, lines, threshold=threshold, filters=filters, live=live)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -26,6 +27,62 @@ def no_progress(stage: str, done: int, total: int) -> None:
     """The `Progress` of callers who do not want any."""
 
 
+class Frame(NamedTuple):
+    """The fingerprint of a picture, of a photo inside a screenshot, or of a moment of a clip.
+
+    `pdq` is in hex, and `vector` and the JPEG `thumbnail` are in base64. media/regions.py explains
+    `kind`. A hash that came from elsewhere has none of the three.
+    """
+
+    pdq: str
+    time: float = 0.0
+    kind: str = ""
+    vector: str = ""
+    thumbnail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """A picture or a recording: a `file` that is yet to be read, or all that is kept of one.
+
+    `words` were read or heard in it, `seconds` is 0 for a picture, and `digest` is the file's.
+    """
+
+    file: Path | bytes | None = field(default=None, repr=False)
+    name: str = field(default="", kw_only=True)
+    words: str = field(default="", kw_only=True)
+    seconds: float = field(default=0.0, kw_only=True)
+    digest: str = field(default="", kw_only=True, repr=False)
+    frames: tuple[Frame, ...] = field(default=(), kw_only=True, repr=False)
+
+    @property
+    def thumbnail(self) -> str:
+        """A JPEG in base64, or empty. A clip's is from its middle, since many start in black."""
+        shown = [frame.thumbnail for frame in self.frames if frame.thumbnail] or [""]
+        return shown[len(shown) // 2 if self.seconds else 0]
+
+    def to_dict(self) -> dict[str, Any]:
+        frames = [{k: v for k, v in frame._asdict().items() if v} for frame in self.frames]
+        return self.summary() | {"words": self.words, "digest": self.digest, "frames": frames}
+
+    def summary(self) -> dict[str, Any]:
+        first = self.frames[0].pdq if self.frames else ""
+        return {"name": self.name, "seconds": self.seconds, "pdq": first}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Media:
+        kept = {key: data[key] for key in ("name", "words", "seconds", "digest") if key in data}
+        return cls(**kept, frames=tuple(Frame(**frame) for frame in data.get("frames", ())))
+
+
+def _as_media(item: object) -> Media:
+    if isinstance(item, str | os.PathLike):
+        return Media(Path(item), name=Path(item).name)
+    if not isinstance(item, Media):
+        raise InputError(f"a fact-check's media must be paths or Media, not {type(item).__name__}")
+    return item
+
+
 class _Read:
     """Room for a record's `Origin`, which is no part of its value."""
 
@@ -39,6 +96,7 @@ class FactCheck(_Read):
     `claim` is the statement that was rated. It stays empty when only a title is known, since a
     title often says the opposite. `rating` is in the publisher's words, `appearances` are links
     to where the claim was made, and `extra` holds the fields that dejacheck does not know.
+    `media` are the pictures and clips that the claim came with, and may be given as paths.
     """
 
     id: str
@@ -55,6 +113,7 @@ class FactCheck(_Read):
     appearances: tuple[str, ...] = ()
     claim_english: str = ""
     title_english: str = ""
+    media: tuple[Media, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
@@ -73,24 +132,30 @@ class FactCheck(_Read):
         if isinstance(self.appearances, str):
             raise InputError("a fact-check's appearances must be a sequence of links")
         object.__setattr__(self, "appearances", tuple(self.appearances))
+        if isinstance(self.media, str | bytes | os.PathLike | Media):
+            raise InputError("a fact-check's media must be a sequence")
+        object.__setattr__(self, "media", tuple(map(_as_media, self.media)))
 
     def to_dict(self) -> dict[str, Any]:
-        """Every field, as JSON values."""
+        """Every field, as JSON values, but `media` only if it has any."""
         data: dict[str, Any] = {name: getattr(self, name) for name in FIELDS}
         data["date"] = self.date.isoformat() if self.date else None
         data["appearances"] = list(self.appearances)
         data["extra"] = dict(self.extra)
+        if media := data.pop("media"):
+            data["media"] = [item.to_dict() for item in media]
         return data
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> FactCheck:
         """The inverse of `to_dict`."""
-        date = data.get("date")
-        return cls(**{**data, "date": dt.date.fromisoformat(date) if date else None})
+        date = dt.date.fromisoformat(data["date"]) if data.get("date") else None
+        media = tuple(map(Media.from_dict, data.get("media") or ()))
+        return cls(**{**data, "date": date, "media": media})
 
 
 FIELDS = tuple(f.name for f in fields(FactCheck))
-TEXT_FIELDS = tuple(name for name in FIELDS if name not in {"date", "appearances", "extra"})
+TEXT_FIELDS = tuple(f.name for f in fields(FactCheck) if f.type == "str")
 
 
 class Origin(NamedTuple):
@@ -114,8 +179,10 @@ def origin_of(record: FactCheck) -> Origin:
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """Something to look up: text, a screenshot (a path or its bytes), or both.
+    """Something to look up: text, a file (a path or its bytes), or both.
 
+    `image` is for a picture, and `media` for a picture, a clip or a voice note. In a result's
+    post, `text` ends with the words that were read or heard in it.
     `english` is a translation of the text. `speaker`, `before` and `after` place a line in a
     transcript, and `extra` holds the other columns of the row that the post came from.
     `phones` are numbers that were masked in the text. They are looked up, but never written out.
@@ -124,12 +191,27 @@ class Post:
     text: str = ""
     id: str = field(default="", kw_only=True)
     image: Path | bytes | None = field(default=None, kw_only=True, repr=False)
+    media: Path | bytes | Media | None = field(default=None, kw_only=True, repr=False)
     english: str = field(default="", kw_only=True)
     speaker: str = field(default="", kw_only=True)
     before: str = field(default="", kw_only=True)
     after: str = field(default="", kw_only=True)
     extra: Mapping[str, Any] = field(default_factory=dict, kw_only=True, hash=False)
     phones: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class SharedPicture:
+    """A picture that a post has in common with the fact-check's media of this `name`.
+
+    In a clip, the times are the seconds at which both show it. The thumbnails are JPEGs in base64.
+    """
+
+    name: str
+    time: float | None = None
+    post_time: float | None = None
+    thumbnail: str = field(default="", repr=False)
+    post_thumbnail: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -142,6 +224,7 @@ class Evidence:
     words: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    pictures: tuple[SharedPicture, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -165,10 +248,16 @@ class Match:
     verified: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        """The fact-check's fields except its body, with the match's own, as JSON values."""
+        """The fact-check's fields and the match's, as JSON values, with no body or thumbnail."""
         data = self.fact_check.to_dict()
         del data["body"]
+        if self.fact_check.media:
+            data["media"] = [item.summary() for item in self.fact_check.media]
         evidence = {f.name: getattr(self.evidence, f.name) for f in fields(Evidence)}
+        evidence["pictures"] = [
+            {"name": each.name, "time": each.time, "post_time": each.post_time}
+            for each in self.evidence.pictures
+        ]
         return data | {
             "score": self.score,
             "probability": self.probability,
@@ -191,8 +280,10 @@ class Result:
     error: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
+        """For a post with a file, `text` has the words that were looked up."""
         return {
             "id": self.post.id,
+            **({"text": self.post.text} if self.post.media or self.post.image else {}),
             "status": self.status,
             "matches": [match.to_dict() for match in self.matches],
             "notes": list(self.notes),

@@ -42,6 +42,16 @@ class Services:
         self.updates.append({"update_id": number, "message": message})
         return number
 
+    def send_photo(self, web, chat, data):
+        """Telegram gives its sizes, and a file's path only when asked."""
+        self.write(chat, "")
+        sizes = [{"file_id": "small", "width": 90}, {"file_id": "large", "width": 800}]
+        self.updates[-1]["message"]["photo"] = sizes
+        web.pages[f"/bot{TOKEN}/getFile"] = lambda request: json.dumps(
+            {"ok": True, "result": {"file_path": json.loads(request.body)["file_id"]}}
+        )
+        web.pages[f"/file/bot{TOKEN}/large"] = data
+
     def _get_updates(self, request):
         """An update comes again and again, until an offset above it is asked for."""
         offset = json.loads(request.body).get("offset", 0)

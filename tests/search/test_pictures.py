@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from dejacheck import InputError, Post, SetupError
-from dejacheck.enrich import ocr
+from dejacheck.enrich import tesseract
 from tests.invented import CLAIMS
 
 
@@ -62,4 +62,4 @@ def test_tesseract_is_found_where_the_windows_installer_puts_it(tmp_path, monkey
     program.symlink_to(shutil.which("tesseract"))
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("PROGRAMFILES", str(tmp_path))
-    assert ocr._program() == str(program)
+    assert tesseract._program() == str(program)

@@ -132,6 +132,7 @@ def test_repeated_forwards_are_counted_once(server):
     header, *rows = sheet.values
     assert [(row[header.index("copies")], row[header.index("status")]) for row in rows] == [
         (2, "match"),
+        (2, "match"),
         (1, "none"),
     ]
 
@@ -208,6 +209,8 @@ def test_schemathesis(serve, own_archive, tmp_path):
         options = [
             "--checks",
             checks,
+            "--exclude-operation-id",
+            "add_source_api_v1_sources_post",  # It would fetch made-up links.
             "--max-examples",
             "12",
             "--seed",
@@ -245,7 +248,17 @@ def test_a_typed_record_keeps_its_fields_and_a_second_publisher_is_added(bm25, w
     )
     assert again.status_code == 409 and "correct it" in again.text
     cli("add", bm25.path, write("a.csv", "claim,url\nOwls carry rabies,https://a.example/1\n"))
-    assert [bm25.get(r.json()["id"]).to_dict() for r in replies] == [r.json() for r in replies]
+    for reply in (each.json() for each in replies):
+        assert bm25.get(reply["id"]).to_dict().items() <= reply.items()
+
+
+def test_a_record_that_was_read_can_be_sent_back(bm25):
+    client = TestClient(create_app(bm25, Settings()), "http://127.0.0.1")
+    record = client.get("/api/v1/fact-checks/lemon").json()
+    assert client.post("/api/v1/fact-checks", json=record | {"id": "copy"}).status_code == 201
+    del record["id"]
+    changed = client.patch("/api/v1/fact-checks/lemon", json=record | {"rating": "True"})
+    assert changed.json()["common_rating"] == "true"
 
 
 def test_a_failure_is_logged_with_its_traceback_and_without_the_post(bm25, monkeypatch, caplog):

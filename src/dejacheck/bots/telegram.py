@@ -1,9 +1,11 @@
 """A Telegram bot, by long polling, so that it needs no public address."""
 
+from dataclasses import replace
 from typing import Any
 
 import httpx
 
+from dejacheck.bots.attachments import attachment
 from dejacheck.bots.sending import Outcome, outcome_of
 from dejacheck.errors import SetupError
 from dejacheck.inbox import tips
@@ -21,6 +23,7 @@ class Telegram:
 
     def __init__(self, token: str, api: str = API) -> None:
         self._client, self._root = new_client(), f"{api.rstrip('/')}/bot{token}"
+        self._files = f"{api.rstrip('/')}/file/bot{token}"
         self._offset: int | None = None
 
     def receive(self, inbox: Inbox, seconds: int = _POLL_SECONDS) -> None:
@@ -41,10 +44,24 @@ class Telegram:
                 f"Telegram gave no updates ({cause}): check the token, and that the bot has no "
                 "webhook and runs only once"
             ) from None
-        if found := [tip for update in updates if (tip := _tip(update.get("message", {})))]:
+        messages = (update.get("message", {}) for update in updates)
+        if found := [self._with_file(tip, each) for each in messages if (tip := _tip(each))]:
             tips.store(inbox, found)
         # After a quiet week, Telegram may start again from a lower number.
         self._offset = updates[-1]["update_id"] + 1 if updates else None
+
+    def _with_file(self, tip: tips.Tip, message: dict[str, Any]) -> tips.Tip:
+        """A photo comes in several sizes."""
+        if not (kind := min(_MEDIA & message.keys(), default=None)):
+            return tip
+        sizes = message[kind] if isinstance(message[kind], list) else [message[kind]]
+
+        def link() -> str:
+            asked = {"file_id": max(sizes, key=lambda size: size.get("width", 0))["file_id"]}
+            reply = self._client.post(f"{self._root}/getFile", json=asked).raise_for_status()
+            return f"{self._files}/{reply.json()['result']['file_path']}"
+
+        return replace(tip, media=attachment(self._client, link))
 
     def send(self, owed: Owed, text: str) -> Outcome:
         quoted = {"message_id": int(owed.message), "allow_sending_without_reply": True}

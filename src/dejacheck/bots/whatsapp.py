@@ -5,11 +5,14 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
+from dejacheck.bots.attachments import attachment
 from dejacheck.bots.sending import RETRY_SECONDS, Outcome, outcome_of
 from dejacheck.inbox.database import DAY
 from dejacheck.inbox.outbox import Owed
 from dejacheck.inbox.tips import Tip
+from dejacheck.records import Media
 from dejacheck.workflows.download import new_client
 
 API = "https://graph.facebook.com/v23.0"
@@ -24,9 +27,9 @@ class WhatsApp:
     def __init__(
         self, token: str, app_secret: str, verify_token: str, phone_id: str, api: str = API
     ) -> None:
-        self._token, self._secret, self._verify_token = token, app_secret, verify_token
+        self._secret, self._verify_token = app_secret, verify_token
         self._phone_id, self._client = phone_id, new_client()
-        self._link = f"{api.rstrip('/')}/{phone_id}/messages"
+        self._api, self._headers = api.rstrip("/"), {"Authorization": f"Bearer {token}"}
 
     def is_own_token(self, given: str) -> bool:
         return hmac.compare_digest(given.encode(errors="replace"), self._verify_token.encode())
@@ -45,12 +48,20 @@ class WhatsApp:
                 content = message[message["type"]]
                 yield Tip(
                     text=content.get("body") or content.get("caption") or "",
+                    media=self._file(content["id"]) if "id" in content else None,
                     mark=message["id"],
                     time=int(message["timestamp"]),
                     channel=self.channel,
                     address=message["from"],
                     message=message["id"],
                 )
+
+    def _file(self, id: str) -> Media | None:
+        def link() -> str:
+            reply = self._client.get(f"{self._api}/{quote(id, safe='')}", headers=self._headers)
+            return str(reply.raise_for_status().json()["url"])
+
+        return attachment(self._client, link, self._headers)
 
     def send(self, owed: Owed, text: str) -> Outcome:
         if time.time() - owed.last_heard >= DAY:
@@ -62,8 +73,8 @@ class WhatsApp:
             "type": "text",
             "text": {"body": text, "preview_url": True},
         }
-        headers = {"Authorization": f"Bearer {self._token}"}
-        reply, code = self._client.post(self._link, json=message, headers=headers), None
+        link = f"{self._api}/{self._phone_id}/messages"
+        reply, code = self._client.post(link, json=message, headers=self._headers), None
         with suppress(ValueError, KeyError, TypeError):
             code = reply.json()["error"]["code"]
         if code in _PASSING:

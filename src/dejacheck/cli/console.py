@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dejacheck.records import FactCheck, Match, Problem, Progress, Result
+from dejacheck.records import FactCheck, Match, Media, Problem, Progress, Result
 
 _LOG_SECONDS = 15
 _HEADLINES = {
@@ -106,6 +106,8 @@ def heading(record: FactCheck) -> str:
 
 
 def show_result(result: Result) -> None:
+    if isinstance(media := result.post.media, Media) and media.words:
+        say(f"{'Heard' if media.seconds else 'Read'}: {media.words[:2000]}")
     if result.status and (result.matches or result.status != "none"):
         say(_HEADLINES[result.status])
     elif not result.matches:
@@ -149,7 +151,13 @@ def details(record: FactCheck) -> str:
 
 
 def _show_evidence(match: Match, result: Result) -> None:
+    from dejacheck.formats.transcripts import clock
+
     found = match.evidence
+    for picture in found.pictures:
+        times = {"at": picture.time, "and in the post at": picture.post_time}
+        when = "".join(f", {n} {clock(time)}" for n, time in times.items() if time is not None)
+        say(f"Same picture: {picture.name}{when}", 3)
     if shared := [*found.links, *found.names, *found.numbers, *found.words]:
         say(f"Shared: {', '.join(shared)}", 3)
     if found.passage and len(result.post.text) > max(300, 2 * len(found.passage)):

@@ -66,6 +66,7 @@ def add(
     date_order: Annotated[
         str | None, typer.Option(metavar="DMY|MDY", help="How to read 03/04/2024.")
     ] = None,
+    whisper: opt.Whisper = None,
 ) -> None:
     """Store tips, group them into stories, and look them up.
 

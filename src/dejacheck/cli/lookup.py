@@ -56,8 +56,12 @@ def search(
     k: opt.K = 5,
     as_json: opt.AsJson = False,
     image: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A screenshot to read.")
+        Path | None, typer.Option(metavar="FILE", help="A screenshot or another picture.")
     ] = None,
+    media: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A picture, a clip or a voice note.")
+    ] = None,
+    whisper: opt.Whisper = None,
     language: opt.Language = None,
     publisher: opt.Publisher = None,
     rating: opt.Rating = None,
@@ -71,13 +75,16 @@ def search(
     Example:
       dejacheck search my-archive "Hot lemon water kills the flu virus"
       dejacheck search my-archive --image screenshot.png --language pt --json
+      dejacheck search my-archive --media voice-note.opus
     """
     from dejacheck.archive import Archive
 
     opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
     if text == "-":
         text = decode(sys.stdin.buffer.read(4 * POST_LIMIT + 4), "standard input")
-    result = opened.search(Post(text, image=image), k, filters=filters, translator=translator)
+    result = opened.search(
+        Post(text, image=image, media=media), k, filters=filters, translator=translator
+    )
     if as_json:
         console.show_json({k: v for k, v in result.to_dict().items() if k not in {"id", "error"}})
     else:
@@ -100,6 +107,7 @@ def match(
     encoding: opt.Encoding = None,
     transcripts: opt.Transcripts = None,
     ray: opt.Ray = None,
+    whisper: opt.Whisper = None,
 ) -> None:
     """Look up a file of posts.
 

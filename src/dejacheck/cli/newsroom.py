@@ -18,7 +18,7 @@ commands = typer.Typer()
 def scan(
     archive: opt.ArchivePath,
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="Text, SRT or VTT; - follows standard input.")
+        str, typer.Argument(metavar="FILE", help="Text, captions or a recording; - follows stdin.")
     ],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A .html report, or .jsonl.")
@@ -35,6 +35,7 @@ def scan(
     since: opt.Since = None,
     until: opt.Until = None,
     encoding: opt.Encoding = None,
+    whisper: opt.Whisper = None,
 ) -> None:
     """Show which sentences of a debate, speech or article repeat a checked claim.
 
@@ -44,18 +45,19 @@ def scan(
       tail -f captions.txt | dejacheck scan my-archive -
     """
     from dejacheck.archive import Archive
-    from dejacheck.formats import files, output, tables
+    from dejacheck.formats import files, output
     from dejacheck.workflows import scan as scanning
     from dejacheck.workflows.report import scan_report
 
     opened, filters = Archive(archive), opt.filters(language, publisher, rating, since, until)
     kind = out and output.check_name(out, (".html", ".jsonl"))
     live = file == "-"
-    lines = (
-        io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8", "replace")
-        if live
-        else tables.split_lines(files.read_text(Path(file), encoding, console.Problems()))
-    )
+    with console.progress_bars() as progress:
+        lines = (
+            io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8", "replace")
+            if live
+            else scanning.lines_of(Path(file), encoding, console.Problems(), progress)
+        )
     level = scanning.THRESHOLD if threshold is None else threshold
     findings = []
     try:
@@ -170,6 +172,7 @@ def serve(
         int, typer.Option(min=0, help="How often sources are read; 0 is only when asked.")
     ] = 60,
     allow_private_sources: opt.AllowPrivate = False,
+    whisper: opt.Whisper = None,
 ) -> None:
     """Serve the web page and the HTTP API. A new folder becomes an empty archive.
 

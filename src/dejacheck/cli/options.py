@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import datetime as dt
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -63,6 +64,22 @@ AllowPrivate = Annotated[
     ),
 ]
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
+
+
+def _choose_whisper(name: str | None) -> None:
+    """Through the environment, which worker processes inherit."""
+    if name:
+        os.environ["DEJACHECK_WHISPER"] = name
+
+
+Whisper = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SIZE",
+        callback=_choose_whisper,
+        help="The speech model: tiny, base, small or more.",
+    ),
+]
 
 
 def opened(folder: Path) -> "Archive":

@@ -36,6 +36,9 @@ def add(
     sync: Annotated[
         bool, typer.Option("--sync", help="Withdraw what a file no longer has.")
     ] = False,
+    pictures: Annotated[
+        bool, typer.Option("--pictures", help="Fetch the pictures that ClaimReview names.")
+    ] = False,
     system: opt.System = None,
 ) -> None:
     """Add sources. A new folder becomes an empty archive.
@@ -50,7 +53,9 @@ def add(
     for link in links:
         sources.check_link(link)
     opened = Archive.create(archive, system=system or "default", exist_ok=True)
-    for source in (sources.add(opened, link, sync=sync, only=only) for link in links):
+    for source in (
+        sources.add(opened, link, sync=sync, only=only, pictures=pictures) for link in links
+    ):
         console.say(f"Source {source.id}: {source.url}")
     console.note(f"`dejacheck refresh {archive}` reads them.")
 

@@ -48,13 +48,14 @@ class Graph:
         epsilon = float(self._config.get("layer_norm_eps", 1e-12))
         return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
-    def attention(self, x: str, name: str) -> str:
+    def context(self, x: str, name: str) -> str:
+        """What each token gathers from the others, with all heads side by side."""
         heads, width = self._config["num_attention_heads"], self._config["hidden_size"]
         shape = np.array([-1, heads, width // heads], dtype=np.int64)
         query, key, value = (
             self.op(
                 "Transpose",
-                self.op("Reshape", self.linear(x, f"{name}.self.{part}"), shape),
+                self.op("Reshape", self.linear(x, f"{name}.{part}"), shape),
                 perm=[1, 0, 2],
             )
             for part in ("query", "key", "value")
@@ -62,8 +63,10 @@ class Graph:
         scores = self.op("FusedMatMul", query, key, transB=1, alpha=(width // heads) ** -0.5)
         context = self.op("MatMul", self.op("Softmax", scores), value)
         context = self.op("Transpose", context, perm=[1, 0, 2])
-        context = self.op("Reshape", context, np.array([-1, width], dtype=np.int64))
-        attended = self.linear(context, f"{name}.output.dense")
+        return self.op("Reshape", context, np.array([-1, width], dtype=np.int64))
+
+    def attention(self, x: str, name: str) -> str:
+        attended = self.linear(self.context(x, f"{name}.self"), f"{name}.output.dense")
         return self.normalise(self.op("Add", attended, x), f"{name}.output.LayerNorm")
 
     def feed_forward(self, x: str, name: str) -> str:

@@ -14,7 +14,7 @@ from dejacheck.encoders.head import ACTIVATIONS
 from dejacheck.errors import SetupError
 
 _SETTINGS = ["*.json", "*.txt", "*.model", "*.spm"]
-_VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
+_VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model", "preprocessor_config.json"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 

@@ -1,122 +1,26 @@
-"""Reading the words in a screenshot with Tesseract."""
+"""Which engine reads a picture."""
 
-import io
 import os
-import shutil
-import subprocess
-import warnings
-from functools import cache
-from pathlib import Path
 
-from dejacheck.errors import InputError, SetupError
-from dejacheck.text.furniture import is_furniture
+from PIL import Image
 
-BYTE_LIMIT, PIXEL_LIMIT = 20_000_000, 40_000_000
-LANGUAGES_VARIABLE = "DEJACHECK_OCR_LANGUAGES"
-_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
-_SECONDS = 120
-# Tesseract finds "words" in any photograph, but is unsure of them.
-_SURE_LINE = 55
-_SMALL_WIDTH = 1000
+from dejacheck.enrich.tesseract import LANGUAGES_VARIABLE, read_with_tesseract
+from dejacheck.errors import SetupError
+from dejacheck.formats.media_files import has_media_extra
+
+_ANOTHER_SCRIPT = 0.4
 
 
-def _program() -> str:
-    # The Windows installer does not put it on the PATH.
-    roots = filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
-    usual = [
-        str(Path(root, inner, "Tesseract-OCR")) for root in roots for inner in ("", "Programs")
-    ]
-    program = shutil.which("tesseract") or shutil.which("tesseract", path=os.pathsep.join(usual))
-    if not program:
-        raise SetupError(
-            "reading images needs Tesseract: `apt install tesseract-ocr`, `brew install tesseract` "
-            "or `winget install UB-Mannheim.TesseractOCR`"
-        )
-    return program
+def read_words(picture: Image.Image) -> str:
+    """Tesseract reads the scripts that RapidOCR lacks, and all if its languages are named."""
+    if not has_media_extra() or os.environ.get(LANGUAGES_VARIABLE):
+        return read_with_tesseract(picture)
+    from dejacheck.enrich.rapid import read_with_rapid
 
-
-@cache
-def _installed(program: str) -> list[str]:
-    listing = subprocess.run([program, "--list-langs"], capture_output=True, text=True, check=False)
-    return [name for name in listing.stdout.splitlines()[1:] if name not in {"osd", "equ", ""}]
-
-
-def _languages(program: str) -> list[str]:
-    installed = _installed(program)
-    wanted = os.environ.get(LANGUAGES_VARIABLE, "").replace(",", "+").split("+")
-    wanted = list(filter(None, wanted)) or installed or ["eng"]
-    for name in wanted:
-        if name not in installed:
-            raise SetupError(
-                f"Tesseract has no language pack {name}: `apt install "
-                f"tesseract-ocr-{name.replace('_', '-')}` or `brew install tesseract-lang`"
-            )
-    return wanted
-
-
-def read_image(image: Path | bytes) -> str:
-    picture = _as_grey_png(image)
-    program = _program()
-    command = [program, "stdin", "stdout", "-l", "+".join(_languages(program)), "tsv"]
+    reading = read_with_rapid(picture)
+    if reading.unread < _ANOTHER_SCRIPT:
+        return reading.text
     try:
-        done = subprocess.run(
-            command,
-            input=picture,
-            capture_output=True,
-            timeout=_SECONDS,
-            check=True,
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-        )
-    except subprocess.SubprocessError as error:
-        raise InputError("Tesseract could not read the image: try a smaller part of it") from error
-    return _sure_text(done.stdout.decode())
-
-
-def _as_grey_png(image: Path | bytes) -> bytes:
-    """Tesseract takes bytes that are no picture for a list of paths, so it only gets our own."""
-    from PIL import Image, ImageOps
-
-    name = "the image" if isinstance(image, bytes) else f"the image {image}"
-    too_large = InputError(
-        f"{name} is past the limit of {BYTE_LIMIT // 10**6} MB or {PIXEL_LIMIT // 10**6} "
-        "million pixels: scale it down"
-    )
-    if not isinstance(image, bytes) and not Path(image).is_file():
-        raise InputError(f"there is no image {image}: check the path")
-    if (len(image) if isinstance(image, bytes) else Path(image).stat().st_size) > BYTE_LIMIT:
-        raise too_large
-    try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(
-                io.BytesIO(image) if isinstance(image, bytes) else image, formats=_FORMATS
-            ) as opened,
-        ):
-            if opened.width * opened.height > PIXEL_LIMIT:
-                raise Image.DecompressionBombError
-            upright = ImageOps.exif_transpose(opened).convert("RGBA")
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError) as error:
-        raise InputError(f"{name} is unreadable: use a whole {', '.join(_FORMATS)} file") from error
-    grey = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("L")
-    if grey.width < _SMALL_WIDTH and grey.height < 4 * _SMALL_WIDTH:
-        grey = grey.resize((2 * grey.width, 2 * grey.height), Image.Resampling.LANCZOS)
-    buffer = io.BytesIO()
-    grey.save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()
-
-
-def _sure_text(table: str) -> str:
-    """From Tesseract's TSV: level, page, block, paragraph, line, ..., confidence, word."""
-    lines: dict[tuple[str, ...], list[tuple[float, str]]] = {}
-    for row in (line.split("\t") for line in table.splitlines()[1:]):
-        if len(row) == 12 and row[11].strip():
-            lines.setdefault(tuple(row[1:5]), []).append((float(row[10]), row[11]))
-    paragraphs: dict[tuple[str, ...], list[str]] = {}
-    for place, words in lines.items():
-        sure = sum(confidence for confidence, _ in words) / len(words) >= _SURE_LINE
-        is_own = not is_furniture(" ".join(word for _, word in words))
-        if sure and is_own and any(len(word) > 1 for _, word in words):
-            paragraphs.setdefault(place[:3], []).extend(word for _, word in words)
-    return "\n".join(" ".join(words) for words in paragraphs.values())
+        return max(reading.text, read_with_tesseract(picture), key=len)
+    except SetupError:
+        return reading.text

@@ -17,8 +17,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from dejacheck.errors import InputError
 from dejacheck.formats import dates
-from dejacheck.formats.fact_checks import read_fact_checks
-from dejacheck.formats.files import OnProblem
+from dejacheck.formats.fact_checks import read_with_mapping
+from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.ids import stable_id
 from dejacheck.records import FIELD_LIMIT, FactCheck
 from dejacheck.text.links import host_of, is_web_link
@@ -148,7 +148,9 @@ def page_fact_checks(path: Path, entry: Entry, on_problem: OnProblem) -> list[Fa
     data = path.read_bytes()
     if b"ClaimReview" in data:
         with suppress(InputError):
-            found = read_fact_checks(path.rename(path.with_suffix(".html")), on_problem=on_problem)
+            found = read_with_mapping(
+                path.rename(path.with_suffix(".html")), ReadOptions(), on_problem, is_own=False
+            )
             return [
                 replace(each, url=each.url or entry.url, date=each.date or entry.date)
                 for each in found

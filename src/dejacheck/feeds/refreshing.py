@@ -15,8 +15,8 @@ import httpx
 from dejacheck.archive import Archive, store_of
 from dejacheck.drafts import lock_if_free
 from dejacheck.errors import DejacheckError, InputError
-from dejacheck.feeds import entries, sources
-from dejacheck.feeds.addresses import Refused
+from dejacheck.feeds import entries, pictures, sources
+from dejacheck.feeds.addresses import Refused, site_of
 from dejacheck.feeds.entries import Entry
 from dejacheck.feeds.polite import Later, Polite
 from dejacheck.feeds.sources import Source
@@ -46,11 +46,15 @@ def refresh(
         for source in chosen:
             if source.not_before <= time.time():
                 polite = Polite(is_guarded=source.is_guarded and not allow_private, visits=visits)
+                # Pictures lie on any site. A page must not be able to name a private address.
+                abroad = Polite(is_guarded=not allow_private, visits=visits)
                 with (
                     tempfile.TemporaryDirectory() as scratch,
                     download.new_client(transport=polite) as client,
+                    download.new_client(transport=abroad) as other,
                 ):
-                    _Refresh(archive, source, client, polite, Path(scratch), progress).run()
+                    clients = (client, other)
+                    _Refresh(archive, source, clients, polite, Path(scratch), progress).run()
                 sources.save(archive, source)
             yield source
 
@@ -60,12 +64,13 @@ class _Refresh:
         self,
         archive: Archive,
         source: Source,
-        client: httpx.Client,
+        clients: tuple[httpx.Client, httpx.Client],
         polite: Polite,
         folder: Path,
         progress: Progress,
     ) -> None:
-        self._archive, self._source, self._client, self._polite = archive, source, client, polite
+        self._archive, self._source, self._polite = archive, source, polite
+        self._client, self._abroad = clients
         self._folder, self._progress = folder, progress
         self._changes: Counter[str] = Counter()
         self._problems: list[str] = []
@@ -247,7 +252,26 @@ class _Refresh:
             insert = "INSERT OR REPLACE INTO feed_pages VALUES (?, ?, ?, ?, ?)"
             connection.executemany(insert, ((self._source.id, u, *row) for u, row in rows.items()))
 
+    def _picture(self, link: str) -> bytes:
+        is_own = site_of(sources.check_link(link)) == site_of(httpx.URL(self._source.url))
+        client, deadline = (
+            self._client if is_own else self._abroad,
+            time.monotonic() + SECONDS_A_PAGE,
+        )
+        with download.explained(link), tempfile.TemporaryDirectory() as folder:
+            path, _ = download.fetch(
+                client, link, Path(folder), {}, no_progress, deadline, PAGE_LIMIT
+            )
+            return path.read_bytes() if path else b""
+
+    def _with_pictures(self, records: Iterable[FactCheck]) -> Iterator[FactCheck]:
+        for record in records:
+            stored = self._archive.get(record.id)
+            yield pictures.with_pictures(record, stored, self._picture, self._report)
+
     def _add(self, records: Mapping[str, Iterable[FactCheck]], *, sync: bool) -> None:
+        if self._source.pictures:
+            records = {name: self._with_pictures(own) for name, own in records.items()}
         changes = self._archive.add(
             records, sync=sync, embed=False, on_problem=self._report, progress=self._progress
         )

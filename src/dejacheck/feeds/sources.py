@@ -11,7 +11,8 @@ import httpx
 import platformdirs
 
 from dejacheck.archive import Archive, store_of
-from dejacheck.errors import InputError
+from dejacheck.errors import InputError, SetupError
+from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
 from dejacheck.text.credentials import without_credentials
 
 DATA_COMMONS = "https://storage.googleapis.com/datacommons-feeds/claimreview/latest/data.json"
@@ -31,6 +32,7 @@ class Source:
     is_guarded: bool = False
     sync: bool = False
     only: str = ""
+    pictures: bool = False
     kind: str = ""
     conditions: dict[str, str] = field(default_factory=dict)
     time: int | None = None
@@ -40,7 +42,18 @@ class Source:
     problems: list[str] = field(default_factory=list)
 
     def shown(self) -> dict[str, Any]:
-        names = ("id", "url", "kind", "sync", "only", "time", "error", "changes", "problems")
+        names = (
+            "id",
+            "url",
+            "kind",
+            "sync",
+            "only",
+            "pictures",
+            "time",
+            "error",
+            "changes",
+            "problems",
+        )
         return {name: getattr(self, name) for name in names}
 
     def whole_link(self) -> str:
@@ -83,11 +96,21 @@ def check_link(link: str) -> httpx.URL:
 
 
 def add(
-    archive: Archive, link: str, *, is_guarded: bool = False, sync: bool = False, only: str = ""
+    archive: Archive,
+    link: str,
+    *,
+    is_guarded: bool = False,
+    sync: bool = False,
+    only: str = "",
+    pictures: bool = False,
 ) -> Source:
     """A link that is there already gets the new settings."""
     check_link(link := link.strip())
-    source = Source(0, without_credentials(link), is_guarded=is_guarded, sync=sync, only=only)
+    if pictures and not has_media_extra():
+        raise SetupError(NEEDS_EXTRA)
+    source = Source(
+        0, without_credentials(link), is_guarded=is_guarded, sync=sync, only=only, pictures=pictures
+    )
     earlier = [each.secret for each in everything(archive) if each.url == source.url]
     if source.url != link:
         source.secret = "".join(earlier) or secrets.token_hex(12)

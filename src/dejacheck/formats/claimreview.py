@@ -13,6 +13,7 @@ from dejacheck.records import FactCheck, Problem
 from dejacheck.text.links import host_of, is_web_link
 
 Row = dict[str, Any]
+_FINGERPRINT = "dejacheck:fingerprint"
 _CDATA = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>) ?(?:\*/)?")
 
 
@@ -171,9 +172,24 @@ def _review_row(review: Row, named: Mapping[str, Row], page: Row) -> Row:
             "ratingExplanation",
         )
         or _text(review.get("ratingExplanation")),
+        "claim_pictures": " ".join(dict.fromkeys(_picture_links([*seen_at, item]))),
+        "media": [
+            each[_FINGERPRINT]
+            for each in _each(item.get("associatedMedia"))
+            if isinstance(each, dict) and _FINGERPRINT in each
+        ],
         "license": _text(review.get("sdLicense"), "url", "@id", "name"),
     }
     return row | {key: value for key, value in optional.items() if value}
+
+
+def _picture_links(places: list[Any]) -> Iterator[str]:
+    """Those of appearances that are pictures, or that have one."""
+    for place in (each for each in places if isinstance(each, dict)):
+        own = [place] * _has_type(place, "ImageObject")
+        for picture in (*own, *_each(place.get("image"))):
+            if is_web_link(link := _text(picture, "contentUrl", "url")):
+                yield link.replace(" ", "%20")
 
 
 def _is_our_id(identifier: Any) -> bool:
@@ -206,6 +222,9 @@ def to_markup(record: FactCheck) -> Row:
         "author": filled({"@type": "Person", "name": record.claimant}),
         "datePublished": record.extra.get("claim_date"),
         "appearance": [{"@type": "CreativeWork", "url": link} for link in record.appearances],
+        "associatedMedia": [
+            {"@type": "MediaObject", _FINGERPRINT: media.to_dict()} for media in record.media
+        ],
     }
     rating = {
         "@type": "Rating",

@@ -30,6 +30,7 @@ _FACT_CHECK = {
     "appearances": "appearances appearance first_appearance claim_url",
     "claim_english": "claim_english claim_en",
     "title_english": "title_english title_en",
+    "media": "media",
 }
 _POST = {
     "id": "id post_id iclaim_id tweet_id query_id qid message_id",
@@ -37,6 +38,7 @@ _POST = {
     "query sentence body claim texto mensagem mensaje image_text link_text "
     "link_attachment.name",
     "image": "image image_path screenshot picture",
+    "media": "media media_path attachment audio video",
     "english": "english text_english text_en translation",
     "speaker": "speaker",
     "before": "before",
@@ -96,4 +98,4 @@ def fact_check_columns(named: Mapping[str, str]) -> Columns:
 
 
 def post_columns(named: Mapping[str, str]) -> Columns:
-    return Columns(_POST, {"text", "image"}, named)
+    return Columns(_POST, {"text", "image", "media"}, named)

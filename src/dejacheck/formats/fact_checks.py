@@ -11,6 +11,7 @@ from dejacheck.formats import claimreview, dates, files, json_items, multiclaim,
 from dejacheck.formats.columns import Columns, fact_check_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.ids import stable_id
+from dejacheck.formats.media_files import ANYWHERE, is_file_name, media_in, names_media
 from dejacheck.records import TEXT_FIELDS, FactCheck, Origin, Problem, with_origin
 from dejacheck.text.links import host_of
 
@@ -33,12 +34,18 @@ def read_fact_checks(
 
     Each bad row goes to `on_problem` and is skipped; by default it raises `InputError`.
     """
-    return read_with_mapping(Path(path), options or ReadOptions(), on_problem, lambda mapping: None)
+    return read_with_mapping(Path(path), options or ReadOptions(), on_problem)
 
 
 def read_with_mapping(
-    path: Path, options: ReadOptions, on_problem: OnProblem, on_mapping: OnMapping
+    path: Path,
+    options: ReadOptions,
+    on_problem: OnProblem,
+    on_mapping: OnMapping = lambda mapping: None,
+    *,
+    is_own: bool = True,
 ) -> Iterator[FactCheck]:
+    """An upload or a download is not the user's own, and may name no file on this machine."""
     columns = fact_check_columns(options.columns)
     source = str(path.resolve())
     first_problem: list[Problem] = []
@@ -48,17 +55,19 @@ def read_with_mapping(
             first_problem.append(problem)
         on_problem(problem)
 
-    def records(file: Path, report: OnProblem) -> Records:
+    def records(file: Path, report: OnProblem, allowed: Path | None) -> Records:
         rows = _fields(_rows(file, columns, options, report), columns, on_mapping)
         for place, row, order in _with_date_order(rows, options.date_order):
             try:
+                if "media" in row:
+                    row["media"] = media_in(row["media"], file.parent, allowed)
                 record = _record(place, row, order, options.id_prefix, report)
                 yield place, with_origin(record, Origin(source, _columns_of(row)))
             except InputError as error:
                 report(Problem(place, str(error)))
 
     seen: dict[str, tuple[int, int]] = {}
-    for place, record in _each_file(path, records, report):
+    for place, record in _each_file(path, records, report, ANYWHERE if is_own else None):
         identity = (
             hash(record.url or record.claim or record.title),
             hash(record.claim or record.title),
@@ -74,28 +83,40 @@ def read_with_mapping(
 
 
 def _each_file(
-    path: Path, read: Callable[[Path, OnProblem], Records], on_problem: OnProblem
+    path: Path,
+    read: Callable[[Path, OnProblem, Path | None], Records],
+    on_problem: OnProblem,
+    allowed: Path | None,
 ) -> Records:
+    """`allowed` is where media files may lie."""
     if packed.is_packed(path):
         with packed.unpacked(path, on_problem) as (folder, report):
             inside = packed.members(folder)
             for file in inside:
-                if len(inside) > 1 and files.suffix_of(file) not in SUFFIXES:
+                if (
+                    len(inside) > 1
+                    and files.suffix_of(file) not in SUFFIXES
+                    and not is_file_name(file.name)
+                ):
                     report(Problem(str(file), "not read: its ending is no known format", False))
             is_single = len(inside) == 1
-            found = read(inside[0], report) if is_single else _each_file(folder, read, report)
+            found = (
+                read(inside[0], report, None)
+                if is_single
+                else _each_file(folder, read, report, folder)
+            )
             for place, record in found:
                 yield place.replace(str(folder), str(path)), record
     elif path.is_dir():
         for file in packed.members(path):
             if files.suffix_of(file) in SUFFIXES:
                 try:
-                    yield from read(file, on_problem)
+                    yield from read(file, on_problem, allowed)
                 except InputError as error:
                     reason = str(error).removeprefix(str(file)).lstrip(":, ")
                     on_problem(Problem(str(file), reason))
     else:
-        yield from read(path, on_problem)
+        yield from read(path, on_problem, allowed)
 
 
 def _page(path: Path, encoding: str | None, on_problem: OnProblem) -> str | bytes:
@@ -173,6 +194,10 @@ def _fields(rows: Rows, columns: Columns, on_mapping: OnMapping) -> Rows:
     """Rows under our own field names, with all other columns in `extra`."""
     for place, row in rows:
         mapping = columns.mapping(row)
+        if "media" in mapping and not (
+            "media" in columns.named or names_media(row[mapping["media"]])
+        ):
+            mapping = {name: column for name, column in mapping.items() if name != "media"}
         on_mapping(mapping)
         used = set(mapping.values())
         extra = {name: value for name, value in row.items() if name not in used}
@@ -236,7 +261,9 @@ def _record(
     texts["id"] = prefix + (texts.get("id") or stable_id(texts.get("url", ""), text))
     links = row.get("appearances") or []
     appearances = tuple(map(_text, links) if isinstance(links, list) else _text(links).split())
-    return FactCheck(**texts, date=date, appearances=appearances, extra=extra)
+    return FactCheck(
+        **texts, date=date, appearances=appearances, media=row.get("media", ()), extra=extra
+    )
 
 
 def _columns_of(row: dict[str, Any]) -> frozenset[str]:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-_KINDS = {
-    "a picture": ".jpg .jpeg .png .webp .gif .heic",
-    "a voice message": ".opus .ogg .oga .m4a .mp3 .aac .wav .amr",
-    "a video": ".mp4 .mov .webm .3gp",
-}
+from dejacheck.formats.media_files import CLIPS, PICTURES, SOUNDS
+
+_KINDS = {"a picture": PICTURES, "a voice message": SOUNDS, "a video": CLIPS}
 
 
 @dataclass(frozen=True)
@@ -24,5 +22,5 @@ class Message:
 def described(attachment: str) -> str:
     """The name of a contact's card or of a document may be personal, so it is not repeated."""
     suffix = PurePosixPath(attachment.lower()).suffix
-    kind = next((kind for kind, ends in _KINDS.items() if suffix in ends.split()), "")
+    kind = next((kind for kind, ends in _KINDS.items() if suffix in ends), "")
     return f"{kind} ({attachment})" if kind else "an attachment"

@@ -1,5 +1,6 @@
 """Writing fact-checks and results, in the format that a file's name asks for."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 from dejacheck.errors import InputError
 from dejacheck.formats import claimreview, files, tables, trec
 from dejacheck.formats.files import OnProblem
+from dejacheck.formats.media_files import FINGERPRINT, names_media
 from dejacheck.formats.sheets import Link, write_sheet
-from dejacheck.records import FIELDS, FactCheck, Match, Result
+from dejacheck.records import FIELDS, FactCheck, Match, Media, Result
 
 EXPORTS = (".jsonl", ".csv", ".tsv", ".xlsx", ".jsonld", ".json")
 RESULTS = (".run", ".jsonl", ".csv", ".tsv", ".xlsx")
@@ -43,8 +45,9 @@ def flat(record: FactCheck) -> dict[str, Any]:
     """Unknown fields stand beside ours, unless they would take the name of one."""
     row = record.to_dict()
     extra = row.pop("extra")
-    clashing = {name: value for name, value in extra.items() if name in FIELDS}
-    free = {name: value for name, value in extra.items() if name not in FIELDS}
+    ours = {*row, *["media"] * names_media(extra.get("media")), "extra"}
+    clashing = {name: value for name, value in extra.items() if name in ours}
+    free = {name: value for name, value in extra.items() if name not in ours}
     return row | free | ({"extra": clashing} if clashing else {})
 
 
@@ -52,7 +55,7 @@ def write_fact_checks(path: Path, records: Iterable[FactCheck], on_problem: OnPr
     """A file that `add` would refuse for its size is not written."""
     check_name(path, EXPORTS)
     with files.whole_file(path) as draft:
-        _write_records(draft, records, on_problem)
+        _write_records(draft, records, Path(f"{path}.media"), on_problem)
         try:
             if not files.is_endless(draft):
                 tables.check_size(draft)
@@ -62,7 +65,9 @@ def write_fact_checks(path: Path, records: Iterable[FactCheck], on_problem: OnPr
             ) from None
 
 
-def _write_records(path: Path, records: Iterable[FactCheck], on_problem: OnProblem) -> None:
+def _write_records(
+    path: Path, records: Iterable[FactCheck], beside: Path, on_problem: OnProblem
+) -> None:
     suffix = files.suffix_of(path)
     if suffix == ".jsonl":
         write_lines(path, map(flat, records))
@@ -75,11 +80,26 @@ def _write_records(path: Path, records: Iterable[FactCheck], on_problem: OnProbl
                 stream.write(f"{',' if number else ''}\n{markup}")
             stream.write("\n]\n")
     else:
-        rows = [
-            flat(r) | {"url": Link(r.url), "appearances": " ".join(r.appearances)} for r in records
-        ]
-        header = list(dict.fromkeys([*FIELDS[:-1], *(name for row in rows for name in row)]))
+        rows = [_table_row(record, beside) for record in records]
+        always = (name for name in FIELDS if name not in {"media", "extra"})
+        header = list(dict.fromkeys([*always, *(name for row in rows for name in row)]))
         write_sheet(path, header, ([row.get(name) for name in header] for row in rows), on_problem)
+
+
+def _table_row(record: FactCheck, beside: Path) -> dict[str, Any]:
+    row = flat(record) | {"url": Link(record.url), "appearances": " ".join(record.appearances)}
+    names = [_fingerprint_file(media, beside) for media in record.media]
+    return row | ({"media": "|".join(names)} if names else {})
+
+
+def _fingerprint_file(media: Media, folder: Path) -> str:
+    """A fingerprint is too long for a cell, so it goes into a folder beside the table."""
+    if not media.digest:
+        return media.name
+    key = hashlib.sha256(f"{media.digest} {media.name}".encode()).hexdigest()[:16]
+    folder.mkdir(exist_ok=True)
+    write_lines(path := folder / f"{key}{FINGERPRINT}", [media.to_dict()])
+    return f"{folder.name}/{path.name}"
 
 
 def write_results(path: Path, results: Iterable[Result], tag: str, on_problem: OnProblem) -> None:

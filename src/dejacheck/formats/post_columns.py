@@ -7,21 +7,21 @@ from itertools import zip_longest
 from statistics import fmean
 
 from dejacheck.formats.columns import Columns
+from dejacheck.formats.media_files import is_file_name
 from dejacheck.formats.platforms import attached_text_columns
 from dejacheck.formats.tables import every_row
 from dejacheck.text.clean import clean
 from dejacheck.text.tokens import words
 
 _SAMPLE, _FEW_WORDS, _SENTENCE = 200, 3, 4
-_PICTURE = re.compile(r"(?!https?://).+\.(?:png|jpe?g|webp|gif|bmp|tiff?)", re.IGNORECASE)
 
 
 def mapping_of(columns: Columns, names: list[str], rows: list[dict[str, str]]) -> dict[str, str]:
     """Field to column. A `Post` column may hold links, and a `Screenshot` column "yes" or "no"."""
     mapping = dict(columns.mapping(names))
-    pictures = (row[mapping["image"]] for row in rows) if "image" in mapping else ()
-    if "image" not in columns.named and not any(map(_PICTURE.fullmatch, pictures)):
-        mapping.pop("image", None)
+    for name in {"image", "media"} & mapping.keys() - columns.named.keys():
+        if not any(is_file_name(row[mapping[name]]) for row in rows):
+            del mapping[name]
     if "text" in columns.named or not rows or attached_text_columns(names):
         return mapping
     taken = {column for field, column in mapping.items() if field != "text"}

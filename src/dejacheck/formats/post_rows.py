@@ -1,6 +1,5 @@
 """From a row, an object or a chat's message to a post with an id of its own."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
@@ -9,6 +8,14 @@ from typing import Any
 from dejacheck.formats import multiclaim, tables
 from dejacheck.formats.columns import Columns
 from dejacheck.formats.files import OnProblem, Unread
+from dejacheck.formats.media_files import (
+    ANYWHERE,
+    NEEDS_EXTRA,
+    RECORDINGS,
+    file_within,
+    has_media_extra,
+    is_file_name,
+)
 from dejacheck.formats.messages import Message, described
 from dejacheck.formats.platforms import attached_text_columns
 from dejacheck.records import Post, Problem
@@ -37,17 +44,14 @@ class Sheet:
     mapping: dict[str, str] = field(default_factory=dict)
 
 
-ANYWHERE = Path()
-
-
 class Rows:
     """Makes the rows of one source.
 
-    Their pictures may lie `ANYWHERE`, or only in the folder `pictures`, or with None nowhere.
+    `allowed` is where their pictures and recordings may lie, as `file_within` takes it.
     """
 
-    def __init__(self, columns: Columns, on_problem: OnProblem, pictures: Path | None) -> None:
-        self._columns, self._report, self._pictures = columns, on_problem, pictures
+    def __init__(self, columns: Columns, on_problem: OnProblem, allowed: Path | None) -> None:
+        self._columns, self._report, self._allowed = columns, on_problem, allowed
         self._numbers = count(1)
         self._ids: dict[str, tuple[str, object]] = {}
 
@@ -68,44 +72,53 @@ class Rows:
             if multiclaim.is_post(row):
                 row = multiclaim.post_row(row)
                 mapping = self._columns.mapping(row)
+            if "media" in mapping and not is_file_name(row[mapping["media"]]):
+                is_named = "media" in self._columns.named
+                mapping = {k: v for k, v in mapping.items() if k != "media" or is_named}
             more = [] if "text" in self._columns.named else attached_text_columns(row)
             post = _post(row, mapping, more, number, folder)
         except ValueError as error:
             return self.skipped(place, cells, error)
-        if isinstance(post.image, Path):
-            image = self._picture(post.image, is_needed=not post.text)
-            if not (image or post.text):
-                return self.skipped(place, cells, "it has only an image, which is not here")
-            if not image:
-                reason = "its image is not here, so only its text is read"
+        if isinstance(path := post.image or post.media, Path):
+            kind, file = "image" if post.image else "media file", file_within(path, self._allowed)
+            if not (file or post.text):
+                if self._allowed != ANYWHERE:
+                    return self.skipped(place, cells, f"it has only its {kind}, which is not here")
+                file = path  # Its result then names the path.
+            if not file:
+                reason = f"its {kind} is not here, so only its text is read"
                 self._report(Problem(place, reason, skipped=False))
-            post = replace(post, image=image)
+            post = replace(post, image=file) if post.image else self._with_media(place, post, file)
         return Row(cells, self._with_free_id(place, post))
 
-    def of_message(self, message: Message) -> Row:
+    def of_message(self, message: Message, folder: Path) -> Row:
         text, phones = mask_phones(message.text)
         attachment = message.attachment and described(message.attachment)
         cells = [message.id, message.time, text, attachment]
-        if not text.strip():
-            self._report(Unread(message.place, reason := f"{attachment}, with no text"))
+        # A message's own words name the file, so it must lie in the export's folder.
+        path, file = folder / message.attachment, None
+        if is_file_name(message.attachment) and ".." not in path.parts[len(folder.parts) :]:
+            file = None if Path(message.attachment).anchor else file_within(path, self._allowed)
+        remedy = f": {NEEDS_EXTRA}" * bool(file and not has_media_extra())
+        file = None if remedy else file
+        if not (text.strip() or file):
+            self._report(Unread(message.place, reason := f"{attachment}, with no text{remedy}"))
             return Row(cells, note=reason)
-        if attachment:
-            self._report(Problem(message.place, f"only the caption of {attachment} is read", False))
+        if attachment and not file:
+            reason = f"only the caption of {attachment} is read{remedy}"
+            self._report(Problem(message.place, reason, False))
         extra = {name: cell for name, cell in zip(MESSAGE_COLUMNS, cells, strict=True) if cell}
-        post = Post(text, id=message.id, extra=extra, phones=phones)
+        post = Post(text, id=message.id, media=file, extra=extra, phones=phones)
         return Row(cells, self._with_free_id(message.place, post))
 
-    def _picture(self, path: Path, *, is_needed: bool) -> Path | bytes | None:
-        """That of a package is read now, since its folder will not last."""
-        with suppress(OSError):  # A name that is too long.
-            if self._pictures == ANYWHERE:
-                return path if is_needed or path.is_file() else None
-            if self._pictures and path.resolve().is_relative_to(self._pictures):
-                return path.read_bytes()
-        return None
+    def _with_media(self, place: str, post: Post, file: Path | bytes | None) -> Post:
+        if file and post.text and not has_media_extra():
+            self._report(Problem(place, f"only its text is read: {NEEDS_EXTRA}", skipped=False))
+            file = None
+        return replace(post, media=file)
 
     def _with_free_id(self, place: str, post: Post) -> Post:
-        content, own = (post.text, post.image), post.id
+        content, own = (post.text, post.image or post.media), post.id
         if self._ids.setdefault(own, content) != content:
             free = (f"{post.id}-{n}" for n in chain([2], count(len(self._ids))))
             own = next(id for id in free if self._ids.setdefault(id, content) == content)
@@ -122,11 +135,17 @@ def _post(
     values = {name: _text(row[column]) for name, column in mapping.items()}
     texts = (values.get("text", ""), *(_text(row[column]) for column in more))
     values["text"] = "\n".join(dict.fromkeys(filter(None, texts)))
-    image = values.pop("image", "")
-    if not (values["text"] or image):
+    image, media = (
+        folder / v if (v := values.pop(name, "")) else None for name in ("image", "media")
+    )
+    if image and image.suffix.lower() in RECORDINGS:
+        image, media = None, media or image
+    if image and media:
+        raise ValueError("it names two files, and a post has one: give each a row")
+    if not (values["text"] or image or media):
         raise ValueError("it has no text")
     values["id"] = values.get("id") or (f"row-{number}" if "id" in mapping else number)
-    return Post(**values, image=folder / image if image else None, extra=row, phones=())
+    return Post(**values, image=image, media=media, extra=row, phones=())
 
 
 def _text(cell: object) -> str:

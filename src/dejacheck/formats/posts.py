@@ -10,9 +10,10 @@ from dejacheck.errors import InputError
 from dejacheck.formats import files, json_items, packed, platforms, tables, whatsapp
 from dejacheck.formats.columns import Columns, post_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
+from dejacheck.formats.media_files import ANYWHERE, is_file_name
 from dejacheck.formats.messages import Message
 from dejacheck.formats.post_columns import likely_delimiter, mapping_of, prose_column
-from dejacheck.formats.post_rows import ANYWHERE, MESSAGE_COLUMNS, Row, Rows, Sheet
+from dejacheck.formats.post_rows import MESSAGE_COLUMNS, Row, Rows, Sheet
 from dejacheck.records import Post, Problem
 
 _SUFFIXES = {".txt", ".csv", ".tsv", *json_items.SUFFIXES, *tables.SPREADSHEETS}
@@ -26,7 +27,7 @@ def read_posts(
     *,
     on_problem: OnProblem = files.refuse,
 ) -> list[Post]:
-    """The posts in a file. Those with no id are numbered, and images are relative to the file.
+    """The posts in a file. Those with no id are numbered, and media are relative to the file.
 
     Each bad row goes to `on_problem` and is skipped; by default it raises `InputError`.
     """
@@ -80,6 +81,8 @@ class _Reader:
 
     def sheets(self) -> list[Sheet]:
         path, suffix = self._path, files.suffix_of(self._path)
+        if is_file_name(path.name):  # A picture or a recording is one post.
+            return [self._listed([(str(path), {"id": path.name, "media": path.name})])]
         if suffix in json_items.SUFFIXES:
             return self._json()
         if suffix in tables.SPREADSHEETS:
@@ -110,7 +113,7 @@ class _Reader:
         return [self._listed((place, {"id": id, "text": text}) for place, id, text in rows)]
 
     def _chat(self, messages: Iterable[Message]) -> Sheet:
-        rows = list(map(self._rows.of_message, messages))
+        rows = [self._rows.of_message(message, self._path.parent) for message in messages]
         return Sheet(header=MESSAGE_COLUMNS, rows=rows, mapping={"id": "id", "text": "text"})
 
     def _json(self) -> list[Sheet]:

@@ -38,6 +38,11 @@ class Sentence:
     place: str
 
 
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{second:02}"
+
+
 def read_sentences(lines: Iterable[str]) -> Iterator[Sentence]:
     """Each sentence as soon as it has ended, so that a live transcript can be followed."""
     held: list[Sentence] = []

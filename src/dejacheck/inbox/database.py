@@ -19,6 +19,7 @@ DONE, NEW, AGAIN, ONCE_EMBEDDED = range(4)
 # Times are seconds since 1970. A tip's `key` tells it when it comes again, and outlasts `forget`.
 # `message` is its id in the app that it came from, and `waits` that its sender may get a reply now.
 # A wording is a text with its trivial variants. Its `answers` are at least `possible`.
+# A picture or a clip is part of its wording. `media` has its fingerprint, and the rows to search.
 # `status` and `fact_check` of a story follow from its tips' answers and from the editors' columns:
 # `name`, `note`, `decision`, `confirmed` (for the tips up to `confirmed_up_to`) and `rejected`.
 # A story that `is_edited` is never merged into another but by an editor.
@@ -41,6 +42,7 @@ CREATE TABLE wordings (
 CREATE INDEX wordings_due ON wordings (due) WHERE due;
 CREATE TABLE vectors (wording INTEGER NOT NULL, part INTEGER NOT NULL, data BLOB NOT NULL);
 CREATE INDEX vectors_by_wording ON vectors (wording);
+CREATE TABLE media (wording INTEGER PRIMARY KEY, frames BLOB NOT NULL, data TEXT NOT NULL);
 CREATE TABLE links (link TEXT, wording INTEGER, PRIMARY KEY (link, wording)) WITHOUT ROWID;
 CREATE TABLE answers (
     wording INTEGER, fact_check TEXT, probability REAL NOT NULL, is_match INTEGER NOT NULL,

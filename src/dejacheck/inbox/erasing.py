@@ -72,12 +72,11 @@ def _erase(connection: Connection, numbers: list[int]) -> set[str]:
         {*wordings}
         - {*column(connection, f"SELECT wording FROM tips WHERE wording {IN_LIST}", wordings)}
     )
-    for table in ("vectors", "links", "answers"):
+    for table in ("vectors", "media", "links", "answers"):
         column(connection, f"DELETE FROM {table} WHERE wording {IN_LIST}", gone)
     stories.restate(connection, touched)
-    return set(
-        column(connection, f"DELETE FROM wordings WHERE number {IN_LIST} RETURNING key", gone)
-    )
+    keys = column(connection, f"DELETE FROM wordings WHERE number {IN_LIST} RETURNING key", gone)
+    return {key.partition(" ")[0] for key in keys}  # A picture's digest may follow the text's.
 
 
 def _erase_feedback(inbox: Inbox, keys: set[str]) -> None:

@@ -13,6 +13,7 @@ from dejacheck.formats.files import OnProblem
 from dejacheck.formats.sheets import Link, write_sheet
 from dejacheck.inbox.database import DAY, NEW, Inbox, column
 from dejacheck.inbox.editing import NoSuchStory
+from dejacheck.inbox.pictures import thumbnail
 from dejacheck.inbox.reading import in_seconds
 from dejacheck.inbox.stories import STATUSES
 from dejacheck.store.sqlite import Connection
@@ -130,6 +131,8 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
         found = list(_stories(connection, view, offset, limit))
         for story in found:
             days = dict(connection.execute(by_day, [story["id"], *values]).fetchall())
+            leader = column(connection, "SELECT leader FROM stories WHERE id = ?", story["id"])
+            story["thumbnail"] = thumbnail(connection, *leader)
             story["days"] = [days.get(day, 0) for day in range(end - CHART_DAYS, end)]
         sums = ", ".join(f"coalesce(sum({condition}), 0)" for condition in LISTS.values())
         passing = f"WHERE id IN (SELECT story FROM tips WHERE {where})" * bool(values)
@@ -151,18 +154,19 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
 def tips_of(inbox: Inbox, story: int, offset: int = 0, limit: int = -1) -> dict[str, Any]:
     """Newest first. `reply` says what became of a bot's last reply to a tip."""
     select = """SELECT id, time, channel, language, text, (SELECT state FROM replies
-        WHERE tip = number ORDER BY rowid DESC) FROM tips WHERE story = ?
+        WHERE tip = number ORDER BY rowid DESC), wording FROM tips WHERE story = ?
         ORDER BY time DESC, number DESC LIMIT ? OFFSET ?"""
     names, story = ("id", "time", "channel", "language", "text", "reply"), min(story, 2**63 - 1)
     with inbox.read() as connection:
         (total,) = column(connection, "SELECT count(*) FROM tips WHERE story = ?", story)
         if not total:
             raise NoSuchStory(f"there is no story {story}: it may have been merged into another")
-        rows = (
-            dict(zip(names, r, strict=True))
-            for r in connection.execute(select, (story, limit, offset))
-        )
-        return {"total": total, "tips": [tip | {"time": moment(tip["time"])} for tip in rows]}
+        tips = [
+            dict(zip(names, row, strict=True))
+            | {"time": moment(row[1]), "thumbnail": thumbnail(connection, wording)}
+            for *row, wording in connection.execute(select, (story, limit, offset)).fetchall()
+        ]
+        return {"total": total, "tips": tips}
 
 
 def export(inbox: Inbox, view: View, path: Path, on_problem: OnProblem) -> None:

@@ -23,8 +23,9 @@ from dejacheck.inbox.database import (
     setting,
 )
 from dejacheck.inbox.nearness import Nearness, rounded, vectors_of
+from dejacheck.inbox.pictures import Gallery, media_of
 from dejacheck.inbox.placing import Placer, makes_no_claim, text_of
-from dejacheck.records import Progress, Result, no_progress
+from dejacheck.records import Post, Progress, Result, no_progress
 from dejacheck.search.verifier.pairing import document_of
 from dejacheck.store import fact_checks
 from dejacheck.store.sqlite import Connection
@@ -56,7 +57,8 @@ class _Run:
         self._inbox, self._progress, self._store = inbox, progress, store_of(inbox.archive)
         self._marks, self._info = marks_of(inbox), inbox.archive.info()
         self._likeness = Likeness(self._store.current_system())
-        self._placer = Placer(inbox, self._likeness)
+        self._gallery = Gallery(inbox)
+        self._placer = Placer(inbox, self._likeness, self._gallery)
         self._found: dict[int, set[str]] = {}
 
     def run(self) -> None:
@@ -95,7 +97,9 @@ class _Run:
             records = [fact_checks.load(data) for _, data in rows]
         if not count or not self._info.calibrated:
             return
+        shown = [n for r in records for media in r.media for n in self._gallery.showing(media)]
         with self._inbox.write() as connection:
+            look_again(connection, f"number {IN_LIST}", shown)
             links = [link for record in records for link in document_of(record).links]
             linking = f"number IN (SELECT wording FROM links WHERE link {IN_LIST}) OR ?"
             look_again(connection, f"({linking})", links, not is_few)
@@ -129,11 +133,15 @@ class _Run:
     def _look_up(self, wordings: Sequence[int], *, is_new: bool) -> None:
         with self._inbox.read() as connection:
             texts = {each: text for each in wordings if (text := text_of(connection, each)).strip()}
+            media = {each: found for each in wordings if (found := media_of(connection, each))}
             select = f"SELECT DISTINCT wording FROM vectors WHERE wording {IN_LIST}"
             embedded = set(column(connection, select, list(wordings)))
         lacking = {wording: text for wording, text in texts.items() if wording not in embedded}
         vectors = vectors_of(self._likeness, lacking)
-        asked = texts if self._info.calibrated and self._info.fact_checks else {}
+        posts = {
+            each: Post(texts.get(each, ""), media=media.get(each)) for each in {*texts, *media}
+        }
+        asked = posts if self._info.calibrated and self._info.fact_checks else {}
         results = dict(zip(asked, self._inbox.archive.match(asked.values(), _KEPT), strict=True))
         for wording in wordings:
             answers = _answers(results.get(wording), self._marks.thresholds)
@@ -142,7 +150,8 @@ class _Run:
             story, text = None, texts.get(wording, "")
             if is_new:
                 match = next((answer[0] for answer in answers if answer[2]), None)
-                story = self._placer.story_for(wording, text, own[0][2] if own else b"", match)
+                vector = own[0][2] if own else b""
+                story = self._placer.story_for(wording, text, vector, match, media.get(wording))
             with self._inbox.write() as connection:
                 update = "UPDATE wordings SET due = ? WHERE number = ? RETURNING number"
                 due = DONE if self._info.embedded == 1 else ONCE_EMBEDDED
@@ -190,5 +199,6 @@ def _store(
         connection.execute(f"UPDATE tips SET story = ?1 WHERE {free}", (story, wording))
         touched.append(story)
     elif is_new and not answers and not find_links(text) and makes_no_claim(text):
-        connection.execute("UPDATE stories SET has_no_claim = 1 WHERE leader = ?", (wording,))
+        update = "UPDATE stories SET has_no_claim = 1 WHERE leader = ? AND leader NOT IN "
+        connection.execute(f"{update} (SELECT wording FROM media)", (wording,))
     stories.restate(connection, touched, is_late=not is_new)

@@ -8,6 +8,9 @@ import numpy as np
 from dejacheck.encoders.base import unit
 from dejacheck.inbox.database import NEW, Inbox, column
 from dejacheck.inbox.nearness import Nearness
+from dejacheck.inbox.pictures import Gallery, media_of
+from dejacheck.records import Media
+from dejacheck.search.by_picture import says_more
 from dejacheck.store.sqlite import Connection
 from dejacheck.text.language import language_of
 from dejacheck.text.lexicon import has_no_claim
@@ -24,17 +27,42 @@ def text_of(connection: Connection, wording: int) -> str:
 
 
 class Placer:
-    def __init__(self, inbox: Inbox, likeness: Likeness) -> None:
-        self._inbox, self._likeness = inbox, likeness
+    def __init__(self, inbox: Inbox, likeness: Likeness, gallery: Gallery) -> None:
+        self._inbox, self._likeness, self._gallery = inbox, likeness, gallery
         self._leaders = Nearness(inbox, _LEADERS)
 
-    def story_for(self, wording: int, text: str, vector: bytes, match: str | None) -> int | None:
-        """The story with the same answer, the same claim, or the same link and no words."""
+    def story_for(
+        self, wording: int, text: str, vector: bytes, match: str | None, media: Media | None
+    ) -> int | None:
+        """The story with the same answer, claim or picture, or the same link and no words."""
         with self._inbox.read() as connection:
-            found = next(self._stories(connection, wording, text, vector, match), None)
+            found = None
+            if match or not (media and makes_no_claim(text)):
+                found = next(self._stories(connection, wording, text, vector, match), None)
+            if media and found is None:
+                found = next(self._by_picture(connection, wording, text, media, match), None)
         if found is None and vector:
             self._leaders.add(wording, vector)
         return found
+
+    def _by_picture(
+        self, connection: Connection, wording: int, text: str, media: Media, match: str | None
+    ) -> Iterator[int]:
+        """One photo carries many captions, so a tip with a claim joins only a story with none."""
+        select = """SELECT id, status = 'answered', fact_check FROM stories
+            WHERE id IN (SELECT story FROM tips WHERE wording = ?)"""
+        texts = "SELECT wording, text FROM tips WHERE story = ? GROUP BY wording LIMIT 50"
+        for other in self._gallery.showing(media, before=wording):
+            has_claim = says_more(text, media, media_of(connection, other) or media)
+            for story, is_answered, answer in connection.execute(select, (other,)).fetchall():
+                if is_answered and match != answer and (match or has_claim):
+                    continue
+                told = (
+                    says_more(own, media_of(connection, each) or Media(), media)
+                    for each, own in connection.execute(texts, (story,)).fetchall()
+                )
+                if not (has_claim and any(told)):
+                    yield story
 
     def _stories(
         self, connection: Connection, wording: int, text: str, vector: bytes, match: str | None

@@ -15,7 +15,7 @@ from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.post_rows import MESSAGE_COLUMNS, Sheet
 from dejacheck.formats.posts import read_sheets
 from dejacheck.inbox.tips import Tip
-from dejacheck.records import Problem
+from dejacheck.records import Media, Post, Problem
 from dejacheck.text.masking import masked
 from dejacheck.workflows.preview import Preview, preview_posts
 
@@ -42,6 +42,7 @@ def read_tips(
     on_problem: OnProblem,
     *,
     has_images: bool = True,
+    reads_files: bool = True,
 ) -> Iterator[Tip]:
     """`channel` is for the rows that name none."""
     for_posts, columns = own_options(options)
@@ -54,7 +55,7 @@ def read_tips(
         for post, found in zip(posts, fields, strict=True):
             place, written = f"{path}, post {post.id}", found.get("time", "")
             try:
-                text = with_all_text(post).text
+                media = _media(post, place, on_problem, is_read=reads_files)
             except InputError as error:
                 on_problem(Problem(place, str(error)))
                 continue
@@ -64,7 +65,8 @@ def read_tips(
                     Problem(place, f"kept with today's date: cannot read {written[:40]!r}", False)
                 )
             yield Tip(
-                text=text,
+                text=post.text,
+                media=media,
                 name=post.id,
                 mark=post.id if time is None or _has_own_ids(sheet) else "",
                 time=time,
@@ -73,13 +75,27 @@ def read_tips(
             )
 
 
+def _media(post: Post, place: str, on_problem: OnProblem, *, is_read: bool) -> Media | None:
+    """A tip whose file cannot be read is still kept, if it has a text."""
+    if post.text or not (post.image or post.media):
+        with_all_text(Post(post.text))
+    try:
+        found = with_all_text(post, with_frames=True).media if is_read else None
+    except InputError as error:
+        if not post.text:
+            raise
+        on_problem(Problem(place, f"kept with only its text: {error}", skipped=False))
+        return None
+    return found if isinstance(found, Media) else None
+
+
 def preview_tips(path: Path, options: ReadOptions, on_problem: OnProblem) -> Preview:
     """Its rows show no address, and no phone number."""
     for_posts, columns = own_options(options)
     found = replace(preview_posts(path, for_posts, lambda problem: None), rows=[], count=0)
     found.mapping |= columns.mapping(found.columns)
     try:
-        for tip in read_tips(path, options, "", on_problem, has_images=False):
+        for tip in read_tips(path, options, "", on_problem, has_images=False, reads_files=False):
             time = tip.time and f"{dt.datetime.fromtimestamp(tip.time, dt.UTC):%Y-%m-%d %H:%M}"
             found.add({"text": masked(tip.text[:1000]) if found.count < 10 else "", "time": time})
     except InputError as error:

@@ -6,11 +6,12 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
-from dejacheck.inbox import stories
+from dejacheck.inbox import pictures, stories
 from dejacheck.inbox.database import NEW, Inbox, column
+from dejacheck.records import POST_LIMIT, Media
 from dejacheck.store.feedback import variant_digest
 from dejacheck.store.sqlite import Connection
 from dejacheck.text.clean import clean
@@ -26,6 +27,7 @@ class Tip:
     """`name` is the id that it would like, and `mark` tells it from others with the same content.
 
     A bot's tip has the id of its `message`. Without a `time`, that of its storing counts.
+    `media` is what was found in its file, whose words are not in `text` yet.
     """
 
     text: str
@@ -35,6 +37,7 @@ class Tip:
     channel: str = ""
     address: str = field(default="", repr=False)
     message: str = ""
+    media: Media | None = None
 
 
 @dataclass
@@ -60,11 +63,18 @@ def store(inbox: Inbox, tips: Iterable[Tip]) -> Stored:
     seen: Counter[str] = Counter()
     ready = []
     for tip in tips:
-        content = json.dumps([tip.mark, tip.text, tip.time, plain_address(tip.address)])
+        file = [tip.media.digest] if tip.media and not tip.message else []
+        content = json.dumps([tip.mark, tip.text, tip.time, plain_address(tip.address), *file])
         seen[content] += not tip.mark  # Two people may send one text in the same minute.
         key = hashlib.sha256(f"{seen[content]}{content}".encode()).digest()[:16]
         text = masked(tip.text.encode(errors="replace").decode())
-        ready.append((tip, key, text, variant_digest(text), language_of(clean(text[:_DETECTED]))))
+        if tip.media:
+            words = masked(tip.media.words)
+            tip = replace(tip, media=replace(tip.media, words=words, name=""))
+            text = "\n".join(filter(None, (text, words)))[: POST_LIMIT - 1]
+        picture = f" {tip.media.digest}" if tip.media and tip.media.frames else ""
+        language = language_of(clean(text[:_DETECTED]))
+        ready.append((tip, key, text, variant_digest(text) + picture, language))
     found, touched = Stored(), set()
     with inbox.write() as connection:
         for tip, key, text, variant, language in ready:
@@ -73,7 +83,7 @@ def store(inbox: Inbox, tips: Iterable[Tip]) -> Stored:
             elif column(connection, "SELECT 1 FROM forgotten WHERE key = ?", key):
                 found.forgotten, known = found.forgotten + 1, [""]
             else:
-                wording, story = _wording_and_story(connection, variant, text)
+                wording, story = _wording_and_story(connection, variant, text, tip.media)
                 known, now = [_free_id(connection, tip.name, key)], int(time.time())
                 place = (known[0], key, story, wording, now if tip.time is None else tip.time, now)
                 sender = (plain_address(tip.address), tip.message, bool(tip.message))
@@ -88,13 +98,17 @@ def store(inbox: Inbox, tips: Iterable[Tip]) -> Stored:
     return found
 
 
-def _wording_and_story(connection: Connection, variant: str, text: str) -> tuple[int, int]:
+def _wording_and_story(
+    connection: Connection, variant: str, text: str, media: Media | None
+) -> tuple[int, int]:
     """If an editor has split a wording's tips, a new one goes where most of the latest are."""
     for wording in column(connection, "SELECT number FROM wordings WHERE key = ?", variant):
         select = "SELECT story FROM tips WHERE wording = ? ORDER BY number DESC LIMIT 25"
         return wording, Counter(column(connection, select, wording)).most_common(1)[0][0]
     insert = "INSERT INTO wordings VALUES (NULL, ?, ?) RETURNING number"
     (wording,) = column(connection, insert, variant, NEW)
+    if media and media.frames:
+        pictures.keep(connection, wording, media)
     links = {canonical_link(link) for link in find_links(text)} - {""}
     connection.executemany("INSERT INTO links VALUES (?, ?)", ((link, wording) for link in links))
     (story,) = column(connection, "INSERT INTO stories (leader) VALUES (?) RETURNING id", wording)

@@ -8,6 +8,7 @@ import numpy as np
 
 from dejacheck.index.documents import Document
 from dejacheck.index.terms import terms_of
+from dejacheck.media.table import packed
 from dejacheck.store import fact_checks
 from dejacheck.store.postings import Counted, Positions, Terms, count_terms
 from dejacheck.store.vectors import text_key
@@ -29,6 +30,7 @@ class Extracted:
     terms: dict[str, Counted]
     numbers: dict[str, list[int]]
     labels: dict[str, list[str]]
+    frames: bytes
 
 
 def token_index(retriever: Lexical) -> Lexical:
@@ -76,7 +78,9 @@ def extract(recipe: Recipe, chunk: Chunk) -> Extracted:
         "site": [host_of(record.url) for record in records],
         "rating": [record.rating for record in records],
     }
-    return Extracted(len(chunk), terms, numbers, labels)
+    frames = [[frame for media in record.media for frame in media.frames] for record in records]
+    numbers["frame rows"] = [row for (row, _), own in zip(chunk, frames, strict=True) for _ in own]
+    return Extracted(len(chunk), terms, numbers, labels, b"".join(map(packed, frames)))
 
 
 def extract_all(

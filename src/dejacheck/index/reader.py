@@ -107,6 +107,15 @@ class Index:
         )
         return parts
 
+    @cached_property
+    def frames(self) -> list[tuple[NDArray[np.int64], NDArray[np.uint8]]]:
+        """For each segment that has pictures: each frame's position, and its hash and vector."""
+        return [
+            (np.searchsorted(self.rows, arrays["frame rows"]), arrays["frames"])
+            for arrays in self._arrays
+            if len(arrays.get("frames", ()))
+        ]
+
     def in_script(self, script: str) -> Mask:
         mask: Mask = self.cached(
             ("script", script), lambda: self.labels("script").where(script.__eq__)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from dejacheck.encoders.base import Vectors
 from dejacheck.index.extraction import Extracted, extract_all
+from dejacheck.media.table import rows_of
 from dejacheck.records import Progress
 from dejacheck.store import fact_checks, segments
 from dejacheck.store.arrays import Arrays, map_arrays, write_arrays
@@ -109,8 +110,10 @@ class _SegmentBuilder:
         self._postings: dict[str, list[Counted]] = defaultdict(list)
         self._numbers: dict[str, list[int]] = defaultdict(list)
         self._labels: dict[str, dict[str, int]] = defaultdict(dict)
+        self._frames: list[bytes] = []
 
     def add(self, part: Extracted) -> None:
+        self._frames.append(part.frames)
         for name, counted in part.terms.items():
             self._postings[name].append(counted)
         for name, numbers in part.numbers.items():
@@ -123,6 +126,7 @@ class _SegmentBuilder:
         arrays: Arrays = {
             name: np.array(values, np.int64) for name, values in self._numbers.items()
         }
+        arrays["frames"] = rows_of(b"".join(self._frames))
         others = [map_arrays(folder / segments.FOLDER / entry.file)[0] for entry in earlier]
         size_elsewhere = sum(entry.size for entry in earlier)
         for name in list(self._postings):

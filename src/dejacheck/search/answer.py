@@ -24,19 +24,14 @@ def answer(verified: Verified, thresholds: Mapping[str, float]) -> Result:
     calibrated = scope.index.system.is_calibrated
     shown = _shown(verified)
     if not (query.passages or shown):
-        note = "The post has no words or known link to search by."
+        note = "The post has no words, and no link or picture that the archive knows."
         return Result(post=query.post, status="no_text" if calibrated else None, notes=(note,))
     documents = scope.index.documents(scope.connection, list(shown))
-    if verified.judge:
-        verdicts = list(map(verified.verdicts.get, shown))
-        numbers = grouping.groups(verified.judge, documents, verdicts)
-    else:
-        numbers = unverified.groups(scope, list(shown), documents)
+    numbers = _groups(verified, list(shown))
     disputed = _disagreeing(documents, numbers)
-    build = _verified_match if verified.judge else _plain_match
     matches = tuple(
         replace(
-            build(verified, at, document),
+            _whole_match(verified, at, document),
             score=round(score, 5),
             group=number,
             ratings_disagree=number in disputed,
@@ -49,6 +44,16 @@ def answer(verified: Verified, thresholds: Mapping[str, float]) -> Result:
     return Result(post=query.post, matches=matches, status=status, notes=notes)
 
 
+def _groups(verified: Verified, positions: list[int]) -> list[int]:
+    scope = verified.ranking.retrieved.scope
+    documents = scope.index.documents(scope.connection, positions)
+    if not verified.judge:
+        return unverified.groups(scope, positions, documents)
+    if documents and set(positions) <= verified.ranking.retrieved.known.pictures.keys():
+        return grouping.groups_with_no_post(verified.judge, documents)
+    return grouping.groups(verified.judge, documents, list(map(verified.verdicts.get, positions)))
+
+
 def _shown(verified: Verified) -> dict[int, float]:
     """The positions to show, in order, with their scores. Known ones lead."""
     ranking = verified.ranking
@@ -58,12 +63,15 @@ def _shown(verified: Verified) -> dict[int, float]:
     chances = {at: verdict.probability for at, verdict in verified.verdicts.items()}
     best = chances.get(next(iter(scores), -1), 0.0)
     leading = {at: max(_SHARED_PHONE, chances.get(at, 0)) for at in known.phones}
+    leading |= {at: max(seen.chance, chances.get(at, 0)) for at, seen in known.pictures.items()}
     leading = {at: chance for at, chance in leading.items() if chance > best} | known.certain
     first = sorted(
         leading, key=lambda p: (leading[p], scores.get(p, -np.inf), dates[p]), reverse=True
     )
-    order = list(dict.fromkeys([*first, *ranking.positions[: scope.depth].tolist()]))
+    ranked = ranking.positions[: scope.depth].tolist()
+    order = list(dict.fromkeys([*first, *ranked[:1], *known.pictures, *ranked]))
     scores |= {position: top + len(first) - place for place, position in enumerate(first)}
+    scores |= {position: top for position in known.pictures if position not in first}
     return {position: scores[position] for position in order[: scope.depth]}
 
 
@@ -78,6 +86,20 @@ def _match(ranking: Ranking, position: int, document: Document, passage: Passage
         score=0,
         evidence=explain.evidence(scope.index, passage, document, links),
     )
+
+
+def _match_by_words(verified: Verified, position: int, document: Document) -> Match:
+    return (_verified_match if verified.judge else _plain_match)(verified, position, document)
+
+
+def _whole_match(verified: Verified, position: int, document: Document) -> Match:
+    retrieved = verified.ranking.retrieved
+    match = _match_by_words(verified, position, document)
+    if not (sighting := retrieved.known.pictures.get(position)):
+        return match
+    if retrieved.scope.index.system.is_calibrated:
+        match = replace(match, probability=match.probability or 0.0)
+    return sighting.applied(match)
 
 
 def _plain_match(verified: Verified, position: int, document: Document) -> Match:
@@ -130,6 +152,9 @@ def _status(
         return "none", ()
     if position in known.certain:
         return "match" if probability >= thresholds["match"] else "possible", ()
+    if position in known.pictures:
+        doubt = _doubt_of_picture(verified, position, thresholds["match"])
+        return ("possible", (doubt,)) if doubt else ("match", ())
     if position in known.phones and best.relation != "same":
         return "possible", ("The post has a phone number that this fact-check names.",)
     if position in verified.in_body:
@@ -138,6 +163,20 @@ def _status(
         return "possible", ()
     doubt = _doubt(verified, position)
     return ("possible", (doubt,)) if doubt else ("match", ())
+
+
+def _doubt_of_picture(verified: Verified, position: int, sure: float) -> str | None:
+    """Words that come with it must match by themselves."""
+    scope, pictures = verified.ranking.retrieved.scope, verified.ranking.retrieved.known.pictures
+    if pictures[position].says_more:
+        (document,) = scope.index.documents(scope.connection, [position])
+        by_words = _match_by_words(verified, position, document).probability or 0
+        if by_words and by_words >= sure and not _doubt(verified, position):
+            return None
+        return "The picture is the same, but the post's words may make another claim."
+    if len(set(_groups(verified, list(pictures)))) > 1:
+        return "This picture was checked with several claims, and the post does not say which."
+    return None if pictures[position].chance >= sure else "Only the picture is the same."
 
 
 def _doubt(verified: Verified, position: int) -> str | None:

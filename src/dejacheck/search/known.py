@@ -1,4 +1,4 @@
-"""What is known of a post without any ranking: its links, phone numbers and users' feedback."""
+"""What is known of a post without any ranking: its links, numbers, picture and feedback."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from dejacheck.index.extraction import LINKS
 from dejacheck.index.terms import hashed
+from dejacheck.search.by_picture import Sighting, sightings
 from dejacheck.search.lexical import holders
 from dejacheck.search.prepare import Query
 from dejacheck.search.scope import Scope
@@ -24,11 +25,12 @@ class Known:
     links: dict[int, list[str]] = field(default_factory=dict)
     rejected: list[int] = field(default_factory=list)
     phones: dict[int, list[str]] = field(default_factory=dict)
+    pictures: dict[int, Sighting] = field(default_factory=dict)
 
     @property
     def found(self) -> list[int]:
         """The fact-checks that are candidates whatever their words."""
-        return list(dict.fromkeys([*self.certain, *self.phones]))
+        return list(dict.fromkeys([*self.certain, *self.pictures, *self.phones]))
 
 
 def known_answers(scope: Scope, query: Query) -> Known:
@@ -44,7 +46,8 @@ def known_answers(scope: Scope, query: Query) -> Known:
         position: 1.0 for position, same in judged.items() if same and scope.allowed[position]
     }
     rejected = [position for position, same in judged.items() if not same]
-    return Known(dict.fromkeys(links, _CERTAIN_LINK) | confirmed, links, rejected, phones)
+    certain = dict.fromkeys(links, _CERTAIN_LINK) | confirmed
+    return Known(certain, links, rejected, phones, sightings(scope, query.post, rejected))
 
 
 def _sharing(scope: Scope, keys: dict[str, str]) -> dict[int, list[str]]:

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 
 from dejacheck.archive import store_of
+from dejacheck.enrich.media import to_keep
 from dejacheck.errors import InputError
 from dejacheck.formats.ids import stable_id
 from dejacheck.formats.json_items import check_depth
-from dejacheck.records import FactCheck, Feedback
+from dejacheck.records import FactCheck, Feedback, Media
 from dejacheck.server import schemas
 from dejacheck.server.service import WRITES, Served, Service, record_out
 from dejacheck.store.database import get_setting
@@ -48,7 +49,11 @@ def _stored(service: Service, id: str) -> FactCheck:
     return record
 
 
-def _checked(fields: dict[str, Any]) -> dict[str, Any]:
+def _checked(body: schemas.FactCheckChange, *, is_whole: bool) -> dict[str, Any]:
+    others = {"media", "common_rating", "rating_in_words"}
+    fields = body.model_dump(exclude_unset=not is_whole, exclude=others)
+    if "media" in body.model_fields_set:
+        fields["media"] = [Media(each.data, name=each.name) for each in body.media]
     try:
         check_depth(fields.get("extra"))
     except ValueError as error:
@@ -69,7 +74,8 @@ def fact_checks(service: Served, query: Annotated[schemas.ListQuery, Query()]) -
 )
 def add(service: Served, body: schemas.FactCheckIn) -> Any:
     """Add a fact-check. It can be found at once. To change a stored one, use PATCH."""
-    fields = _checked(body.model_dump())
+    fields = _checked(body, is_whole=True)
+    fields["media"] = [to_keep(media, ()) for media in fields.get("media", ())]
     fields["id"] = body.id or stable_id(
         body.url, body.claim or body.title or body.summary or body.body
     )
@@ -96,9 +102,9 @@ def read(service: Served, id: str) -> Any:
 
 
 @router.patch("/fact-checks/{id:path}", response_model=schemas.FactCheckOut, dependencies=WRITES)
-def correct(service: Served, id: str, body: schemas.FactCheckFields) -> Any:
+def correct(service: Served, id: str, body: schemas.FactCheckChange) -> Any:
     """Correct the given fields. Later imports leave them as they are."""
-    changes = _checked(body.model_dump(exclude_unset=True))
+    changes = _checked(body, is_whole=False)
     return record_out(service.archive.edit(_stored(service, id).id, **changes))
 
 

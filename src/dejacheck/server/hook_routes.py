@@ -35,7 +35,7 @@ async def receive(service: Served, request: Request) -> dict[str, int]:
     if not bot.is_signed(body, request.headers.get("x-hub-signature-256", "")):
         raise HTTPException(401, "X-Hub-Signature-256: it does not fit the body")
     try:
-        found = list(bot.tips_in(json.loads(body)))
+        found = await run_in_threadpool(lambda: list(bot.tips_in(json.loads(body))))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise HTTPException(400, "body: not an event of the WhatsApp Cloud API") from None
     return {

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import Field
+from pydantic import Base64Bytes, Field
 
+from dejacheck.enrich.media import read_media
 from dejacheck.errors import InputError
 from dejacheck.formats.files import parse_options
 from dejacheck.inbox import editing, erasing, listing, reading, tips
 from dejacheck.inbox.database import preferences
 from dejacheck.inbox.matching import catch_up
+from dejacheck.records import Media
 from dejacheck.server import schemas
 from dejacheck.server.job_routes import TAKES_FILE, received
 from dejacheck.server.jobs import Job
@@ -28,7 +30,8 @@ _SHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class TipIn(schemas.Request):
-    text: schemas.PostText = Field(min_length=1, examples=["Garlic cures malaria"])
+    text: schemas.PostText = Field("", examples=["Garlic cures malaria"])
+    media: Base64Bytes | None = Field(None, description="A picture, clip or voice note, in base64.")
     id: Label = Field("", description="With an id, sending the tip again adds nothing.")
     time: dt.datetime | None = None
     channel: Label = "api"
@@ -95,11 +98,12 @@ class Preferences(schemas.Request):
 @router.post("/inbox/tips")
 def add_tips(service: Served, body: TipsIn) -> dict[str, Any]:
     """Store tips. They are on disk when this answers, and are grouped and looked up soon after."""
-    if not all(tip.text.strip() for tip in body.tips):
+    if not all(tip.text.strip() or tip.media for tip in body.tips):
         raise InputError("text: a tip cannot be blank")
     found = (
         tips.Tip(
             text=tip.text,
+            media=read_media(Media(tip.media)) if tip.media else None,
             name=tip.id,
             mark=tip.id or ("" if tip.time else secrets.token_hex(8)),
             time=reading.in_seconds(tip.time) if tip.time else None,

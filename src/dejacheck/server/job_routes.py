@@ -10,9 +10,10 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import FileResponse
 
 from dejacheck.errors import InputError
-from dejacheck.formats import files, json_items, packed, tables
-from dejacheck.formats.fact_checks import read_fact_checks
+from dejacheck.formats import json_items, packed, tables
+from dejacheck.formats.fact_checks import read_with_mapping
 from dejacheck.formats.files import ReadOptions
+from dejacheck.formats.media_files import RECORDINGS
 from dejacheck.formats.post_rows import Sheet
 from dejacheck.formats.posts import posts_of, read_sheets
 from dejacheck.formats.transcripts import read_sentences
@@ -35,6 +36,7 @@ _ENDINGS = {
     *(text + packing for text in _TEXTS for packing in ("", ".gz", ".xz", ".bz2")),
     *tables.SPREADSHEETS,
     *packed.ENDINGS,
+    *RECORDINGS,
 }
 _SHOWN, _PREVIEWED_PROBLEMS, _POSTS_A_STEP = 50, 5, 8
 _BODY = {
@@ -130,12 +132,12 @@ async def match_file(service: Served, request: Request, query: JobQuery) -> Job:
 
 @router.post("/jobs/scan", **TAKES_FILE)
 async def scan_file(service: Served, request: Request, query: JobQuery) -> Job:
-    """Scan a transcript. The result is an HTML report."""
+    """Scan a transcript or a recording. The result is an HTML report."""
     filters = query.filters()
     job, path = await received(request, "scan", query.filename)
 
     def work() -> dict[str, Any]:
-        lines = tables.split_lines(files.read_text(path, query.encoding or None, job.report))
+        lines = scan.lines_of(path, query.encoding or None, job.report, job.progress)
         total, findings = sum(1 for _ in read_sentences(lines)), []
         job.progress("reading sentences", 0, total)
         for finding in scan.scan(service.archive, lines, filters=filters, live=True):
@@ -185,7 +187,7 @@ async def import_file(
 
     def work() -> dict[str, Any]:
         problems: list[Problem] = []
-        records = read_fact_checks(path, options, on_problem=problems.append)
+        records = read_with_mapping(path, options, problems.append, is_own=False)
         changes = service.archive.add(
             {f"upload {query.filename}": records},
             replace=query.replace,

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request
 
 from dejacheck.archive import store_of
-from dejacheck.enrich.ocr import BYTE_LIMIT
 from dejacheck.errors import InputError
 from dejacheck.formats.tables import split_lines
+from dejacheck.media.pictures import BYTE_LIMIT
 from dejacheck.records import Post
 from dejacheck.server import schemas
 from dejacheck.server.service import Served, Service
@@ -21,17 +21,22 @@ router = APIRouter(tags=["Look up"])
 
 
 async def _search(
-    service: Service, request: Request, query: schemas.SearchQuery, image: bytes | None
+    service: Service,
+    request: Request,
+    query: schemas.SearchQuery,
+    image: bytes | None = None,
+    media: bytes | None = None,
 ) -> Any:
-    if image and len(image) > BYTE_LIMIT:
-        raise HTTPException(413, f"image: the limit is {BYTE_LIMIT // 10**6} MB")
+    field = "media" if media is not None else "text" if image is None else "image"
+    if len(image or media or b"") > BYTE_LIMIT:
+        raise HTTPException(413, f"{field}: the limit is {BYTE_LIMIT // 10**6} MB")
 
     def work() -> dict[str, Any]:
         (result,) = service.archive.match(
-            [Post(query.text, image=image)], query.k, filters=query.filters()
+            [Post(query.text, image=image, media=media)], query.k, filters=query.filters()
         )
         if result.error:
-            raise InputError(f"{'text' if image is None else 'image'}: {result.error}")
+            raise InputError(f"{field}: {result.error}")
         with store_of(service.archive).database.read() as connection:
             said = feedback.everything(connection, result.post.text) * request.state.can_write
         return service.result_out(result, Replies(service.archive)) | {
@@ -44,8 +49,8 @@ async def _search(
 
 @router.post("/search", response_model=schemas.SearchOut)
 async def search(service: Served, request: Request, body: schemas.SearchRequest) -> Any:
-    """Look up one post: its text, a screenshot, or both."""
-    return await _search(service, request, body, body.image)
+    """Look up one post: its text, a picture or a recording, or both."""
+    return await _search(service, request, body, body.image, body.media)
 
 
 @router.get("/search", response_model=schemas.SearchOut)
@@ -53,7 +58,7 @@ async def search_by_link(
     service: Served, request: Request, query: Annotated[schemas.SearchQuery, Query()]
 ) -> Any:
     """Look up a short text. Proxies log links, so prefer POST for private posts."""
-    return await _search(service, request, query, None)
+    return await _search(service, request, query)
 
 
 @router.post("/match", response_model=schemas.Results)

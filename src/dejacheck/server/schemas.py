@@ -45,6 +45,7 @@ class SearchRequest(SearchQuery):
     model_config = _example(text="Hot lemon water kills the flu virus", k=3)
 
     image: Base64Bytes | None = Field(None, description="A screenshot's bytes, in base64.")
+    media: Base64Bytes | None = Field(None, description="A picture, clip or voice note, in base64.")
 
 
 class PostIn(Request):
@@ -135,7 +136,25 @@ class FactCheckFields(Request):
     extra: dict[str, Any] = {}
 
 
-class FactCheckIn(FactCheckFields):
+class MediaIn(BaseModel):
+    name: Label
+    data: Base64Bytes | None = Field(None, description="Without it, the stored one of this name.")
+
+
+class MediaOut(BaseModel):
+    name: str
+    seconds: float = Field(description="0 for a picture.")
+    pdq: str = Field(description="Its PDQ hash in hex; empty if its file could not be read.")
+    thumbnail: str = Field(description="A JPEG, in base64.")
+
+
+class FactCheckChange(FactCheckFields):
+    media: list[MediaIn] = Field([], max_length=100)
+    common_rating: Text = Field("", description="Ignored, so that a record can be sent back.")
+    rating_in_words: Text = Field("", description="Ignored too.")
+
+
+class FactCheckIn(FactCheckChange):
     model_config = _example(
         claim="Garlic cures malaria.", rating="False", url="https://example.org/1"
     )
@@ -145,6 +164,7 @@ class FactCheckIn(FactCheckFields):
 
 class FactCheckOut(FactCheckFields):
     id: str
+    media: list[MediaOut] = []
     common_rating: str = Field(description="false, misleading, true, other, or empty.")
     rating_in_words: str = Field(
         description="The rating, with a code such as pants-fire spelled out."
@@ -185,7 +205,7 @@ class MatchOut(FactCheckOut):
 class ResultOut(BaseModel):
     id: str
     status: Status | None
-    text: str = Field(description="What was searched for, with the words of the image.")
+    text: str = Field(description="What was searched for, with the words of its file.")
     language: str
     matches: list[MatchOut]
     notes: list[str]

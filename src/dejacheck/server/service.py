@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Request
@@ -32,7 +32,8 @@ _QUEUE_LIMIT, _BODY_SHOWN = 256, 400
 
 def record_out(record: FactCheck) -> dict[str, Any]:
     rating = record.rating
-    return record.to_dict() | {
+    return replace(record, media=()).to_dict() | {
+        "media": [each.summary() | {"thumbnail": each.thumbnail} for each in record.media],
         "common_rating": common_rating(rating),
         "rating_in_words": rating_in_words(rating),
     }
@@ -66,7 +67,8 @@ class Service:
         own = bool(newsroom) and any(is_publisher(newsroom, name) for name in names)
         # The body is long, and only needed where there is nothing else to show.
         body = "" if record.claim or record.title or record.summary else record.body[:_BODY_SHOWN]
-        return record_out(record) | match.to_dict() | {"own": own, "body": body}
+        found = {"own": own, "body": body, "evidence": asdict(match.evidence)}
+        return match.to_dict() | record_out(record) | found
 
     def result_out(self, result: Result, replies: Replies) -> dict[str, Any]:
         def reply(match: Match) -> dict[str, str] | None:

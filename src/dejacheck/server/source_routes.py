@@ -18,6 +18,7 @@ class SourceIn(schemas.Request):
     url: schemas.Label = Field(examples=["https://example.org/feed"])
     only: schemas.Label = Field("", description="Read only pages whose link has this text.")
     sync: bool = Field(False, description="Withdraw what a file no longer has.")
+    pictures: bool = Field(False, description="Fetch the pictures that ClaimReview names.")
 
 
 def _shown(service: Service, source: sources.Source) -> dict[str, Any]:
@@ -41,7 +42,14 @@ def add_source(service: Served, body: SourceIn) -> dict[str, Any]:
     source = sources.check_link(body.url)
     if not service.settings.allow_private_sources:
         addresses.refuse_private(source.raw_host.decode())
-    added = sources.add(service.archive, body.url, is_guarded=True, sync=body.sync, only=body.only)
+    added = sources.add(
+        service.archive,
+        body.url,
+        is_guarded=True,
+        sync=body.sync,
+        only=body.only,
+        pictures=body.pictures,
+    )
     service.to_refresh.add(added.id)
     return _shown(service, added)
 

@@ -96,7 +96,8 @@ def edit(connection: Connection, id: str, changes: Mapping[str, Any]) -> FactChe
     stored = _known(connection, id)
     old = load(stored.data)
     record = replace(old, **changes)
-    changed = {key: value for key, value in record.to_dict().items() if value != old.to_dict()[key]}
+    before, after = ({"media": (), **each.to_dict()} for each in (old, record))
+    changed = {key: value for key, value in after.items() if value != before[key]}
     if changed:
         data, imported = dump(record), stored.imported if stored.edits else stored.data
         edits = json.dumps(json.loads(stored.edits or "{}") | changed)

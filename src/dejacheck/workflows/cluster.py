@@ -93,9 +93,9 @@ def cluster(
 
 
 def _readable(post: Post, on_problem: OnProblem) -> Post:
-    """With the words of its picture. One that cannot be read is reported, and keeps its text."""
+    """With the words of its file. One that cannot be read is reported, and keeps its text."""
     try:
-        text = with_all_text(post).text if post.image or post.text.strip() else ""
+        text = with_all_text(post).text if post.image or post.media or post.text.strip() else ""
     except InputError as error:
         on_problem(Problem(f"post {post.id}", str(error), skipped=False))
         text = post.text

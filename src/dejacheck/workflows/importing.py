@@ -57,7 +57,9 @@ class Source:
 
         try:
             if self.path:
-                yield from read_with_mapping(self.path, options, report, self.mapping.update)
+                yield from read_with_mapping(
+                    self.path, options, report, self.mapping.update, is_own=not is_link(self.name)
+                )
         except InputError as error:
             raise InputError(named(str(error))) from error
 

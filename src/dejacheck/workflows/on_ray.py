@@ -10,14 +10,14 @@ from pathlib import Path
 
 from dejacheck.archive import Archive, store_of
 from dejacheck.encoders.base import Vectors
-from dejacheck.enrich.ocr import BYTE_LIMIT
 from dejacheck.index import embedding
 from dejacheck.index.embedding import Batch
-from dejacheck.records import Filters, Post, Progress, Result
+from dejacheck.records import Filters, Media, Post, Progress, Result
 from dejacheck.systems.system import System
 from dejacheck.workflows.ray_pool import Replica, connected, replicated, results_of
 
 _POSTS_A_TASK = 64
+_PAST_EVERY_LIMIT = 100_000_001
 
 
 def embed(archive: Archive, address: str, device: str, progress: Progress) -> None:
@@ -40,7 +40,7 @@ def match(
     """As `Archive.match`, against a copy of the archive as it is now, which each node gets."""
     archive.match([], k, filters=filters)  # A wrong argument is refused before any work.
     tasks = (
-        list(map(_with_image, posts[start : start + _POSTS_A_TASK]))
+        list(map(_with_file, posts[start : start + _POSTS_A_TASK]))
         for start in range(0, len(posts), _POSTS_A_TASK)
     )
     with connected(address), replicated(archive) as replica:
@@ -50,12 +50,17 @@ def match(
             yield replace(result, post=replace(result.post, image=post.image))
 
 
-def _with_image(post: Post) -> Post:
-    """A picture travels as its bytes. One that cannot is left for the worker to refuse."""
-    if isinstance(path := post.image, Path) and path.is_file():
+def _with_file(post: Post) -> Post:
+    """A file travels as its bytes. One that cannot is left for the worker to refuse."""
+    if isinstance(path := post.image or post.media, Path) and path.is_file():
         with path.open("rb") as stream:
-            return replace(post, image=stream.read(BYTE_LIMIT + 1))
+            data = stream.read(_PAST_EVERY_LIMIT)
+        return replace(post, image=data) if post.image else replace(post, media=data)
     return post
+
+
+def _without_file(post: Post) -> Post:
+    return replace(post, image=None, media=post.media if isinstance(post.media, Media) else None)
 
 
 @dataclass(frozen=True)
@@ -80,4 +85,4 @@ class _Matching:
     def __call__(self, posts: list[Post]) -> list[Result]:
         archive = self.archive = self.archive or self.replica.open()
         results = archive.match(posts, self.k, filters=self.filters, translator=self.translator)
-        return [replace(result, post=replace(result.post, image=None)) for result in results]
+        return [replace(result, post=_without_file(result.post)) for result in results]

@@ -55,7 +55,9 @@ def preview_fact_checks(
     try:
         found.columns = _header(path, fact_check_columns(options.columns), options)
         with store_of(archive).database.read() as connection:
-            for record in read_with_mapping(path, options, on_problem, found.mapping.update):
+            for record in read_with_mapping(
+                path, options, on_problem, found.mapping.update, is_own=False
+            ):
                 found.add({name: getattr(record, name) for name in _SHOWN})
                 found.conflicts += _is_another(fact_checks.get(connection, record.id), record)
     except InputError as error:

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
+from pathlib import Path
 from typing import Any
 
 from dejacheck.archive import Archive, store_of
-from dejacheck.errors import InputError
-from dejacheck.formats.transcripts import Sentence, read_sentences
-from dejacheck.records import POST_LIMIT, Filters, Match
+from dejacheck.errors import InputError, SetupError
+from dejacheck.formats import files, tables
+from dejacheck.formats.media_files import NEEDS_EXTRA, RECORDINGS, has_media_extra
+from dejacheck.formats.transcripts import Sentence, clock, read_sentences
+from dejacheck.records import POST_LIMIT, Filters, Match, Progress, no_progress
 from dejacheck.text.lexicon import points_back
 from dejacheck.text.tokens import words
 
@@ -32,6 +35,24 @@ class Finding:
             "place": sentence.place,
             "matches": matches,
         }
+
+
+def lines_of(
+    path: Path, encoding: str | None, on_problem: files.OnProblem, progress: Progress = no_progress
+) -> list[str]:
+    """Those of a text file. A recording's speech becomes captions, which have times."""
+    if path.suffix.lower() not in RECORDINGS:
+        return tables.split_lines(files.read_text(path, encoding, on_problem))
+    if not has_media_extra():
+        raise SetupError(NEEDS_EXTRA)
+    from dejacheck.media.recordings import SCAN, Recording
+    from dejacheck.media.speech import spoken
+
+    recording, lines = Recording(path, SCAN), []
+    for time, text in spoken(recording):
+        progress("transcribing seconds", int(time), int(recording.seconds))
+        lines += [f"{clock(time)}.000 -->", text, ""]
+    return lines
 
 
 def scan(

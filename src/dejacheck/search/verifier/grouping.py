@@ -30,6 +30,15 @@ def groups(
     return numbers
 
 
+def groups_with_no_post(judge: Judge, documents: Sequence[Document]) -> list[int]:
+    """For those that share a picture. The first one's claim stands in for the post."""
+    post = judge.embedder.post(Post(documents[0].text(["claim"])))
+    if len(documents) == 1 or not post.passages:
+        return groups(judge, documents, [None] * len(documents))
+    pairs = map(Pair, [post] * len(documents), documents, judge.embedder.documents(documents))
+    return groups(judge, documents, judge.verdicts(list(pairs)))
+
+
 def _joined(judge: Judge, verdict: Verdict, leaders: dict[int, Verdict]) -> int | None:
     cosines = {
         number: cosine

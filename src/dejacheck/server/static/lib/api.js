@@ -19,7 +19,7 @@ export async function request(path, { method = "GET", json, body, query = {}, si
   const passing = [429, 502, 503, 504].includes(reply.status);
   const fallback = reply.status === 413 ? "It is too large for this server." : passing ? UNREACHABLE : `The server answered ${reply.status}.`;
   // The API's messages start with the name of a field, which means nothing on the page.
-  const message = (detail?.error?.message ?? fallback).replace(/^(id|text|image|body|claim|language|filename): /, "");
+  const message = (detail?.error?.message ?? fallback).replace(/^(id|text|image|media|body|claim|language|filename): /, "");
   throw Object.assign(new Error(message.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1))), { status: reply.status, passing });
 }
 
@@ -27,6 +27,16 @@ export async function api(path, options) {
   const reply = await request(path, options);
   return reply.status === 204 ? null : reply.json();
 }
+
+const FILE_LIMIT_MB = 20;
+
+/** A picture or a recording, as a JSON request takes it. */
+export const base64 = (file) =>
+  new Promise((resolve, reject) => {
+    if (file.size > FILE_LIMIT_MB * 10 ** 6) throw new Error(`A picture or a recording can be ${FILE_LIMIT_MB} MB at most.`);
+    const onload = (event) => resolve(event.target.result.split(",").at(-1));
+    Object.assign(new FileReader(), { onload, onerror: () => reject(new Error("The file cannot be read.")) }).readAsDataURL(file);
+  });
 
 export async function refresh() {
   const before = JSON.stringify([state.archive, state.offline]);

@@ -10,7 +10,7 @@ import { replyBox } from "./reply.js";
 const ANSWERS = {
   match: ["Checked before", "The same claim has a fact-check."],
   possible: ["Possibly checked before", "Compare the claims before you rely on this. Marking one as the same claim gives its reply."],
-  no_text: ["Nothing to search by", "The post has no words, and no link that the archive knows."],
+  no_text: ["Nothing to search by", "The post has no words, and no link or picture that the archive knows."],
 };
 const UNCALIBRATED = ["Nearest fact-checks", "This archive's system gives no probabilities."];
 
@@ -22,8 +22,9 @@ function whatWasSearched(result, query) {
   return `Searched ${count(result.searched, "fact-check")}${own}.${last}`;
 }
 
-/** `again` searches once more, and `templates` has the languages that a reply can be in. */
-export function answerTo(result, { query, templates, again }) {
+/** `again` searches once more, and `templates` has the languages that a reply can be in.
+ * Feedback and links hold only a text, so neither is offered for an answer that rests on a file. */
+export function answerTo(result, { query, templates, again, hasFile }) {
   async function changeFeedback(path, options) {
     await api(path, options);
     await again();
@@ -31,7 +32,7 @@ export function answerTo(result, { query, templates, again }) {
   }
   const give = (match, same) => () => changeFeedback("feedback", { method: "POST", json: { post: result.text, fact_check_id: match.id, same } });
   const feedbackButtons = (match) =>
-    state.archive.can_write && match.probability !== 1 && row(button("Same claim", give(match, true)), button("Not the same", give(match, false)));
+    state.archive.can_write && !hasFile && match.probability !== 1 && row(button("Same claim", give(match, true)), button("Not the same", give(match, false)));
   const said = (item) =>
     p("panel said", item.same ? "Marked as the same claim: " : "Hidden, as it was marked not the same: ", el("bdi", {}, item.fact_check), " ",
       button("Undo", () => changeFeedback(`feedback/${item.id}`, { method: "DELETE" }), "plain"));
@@ -57,7 +58,7 @@ export function answerTo(result, { query, templates, again }) {
   const likely = groups.filter((group) => !result.status || (result.status !== "none" && group.some(isLikely)));
   const others = groups.filter((group) => !likely.includes(group));
   return [
-    answer(result.status, headline, p("", line, " ", button("Copy link", () => copy(link(), "The link is copied."), "plain")), result.notes.map((note) => p("quiet", note))),
+    answer(result.status, headline, p("", line, " ", !hasFile && button("Copy link", () => copy(link(), "The link is copied."), "plain")), result.notes.map((note) => p("quiet", note))),
     result.feedback.filter((item) => item.fact_check).map(said),
     likely.map(groupCard),
     others.length > 0 && el("details", {}, el("summary", {}, `${count(others.length, "nearby fact-check")}, probably about other claims`), others.map(groupCard)),

@@ -1,6 +1,7 @@
 // A fact-check on the page, with the evidence that it matched by.
 
 import { el, languageName, p, quoted } from "../lib/dom.js";
+import { picturesOf } from "./pictures.js";
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 const RELATIONS = { denies: "The post denies it", related: "Another claim on its subject" };
@@ -49,6 +50,7 @@ export function recordBody(record) {
     el("div", { className: "top quiet" }, el("span", {}, rating && [rating, " "], SHOWN[name]), el("span", {}, sureness(record))),
     quoted("claim", highlighted(text ?? "", record.evidence)),
     source(record),
+    picturesOf(record),
     record.evidence?.warnings.map((warning) => p("warning", warning)),
   ];
 }

@@ -3,6 +3,7 @@
 import { api } from "../lib/api.js";
 import { ask, button, card, count, el, field, latestInto, live, moment, number, p, quoted, row, toast } from "../lib/dom.js";
 import { address } from "../lib/state.js";
+import { thumbnail } from "./pictures.js";
 import { attached, recordBody } from "./record.js";
 import { replyBox } from "./reply.js";
 
@@ -52,6 +53,7 @@ export function storyCard(story, { page, templates, again, extra }) {
       chart(story.days, page.last_day)),
     story.name && el("h2", { dir: "auto" }, story.name),
     quoted("claim", story.text.slice(0, 500) || "A picture or a recording, with no text"),
+    thumbnail(story.thumbnail, "Its picture"),
     p("quiet", `Last tip: ${moment(story.last)}`),
     story.note && el("blockquote", { dir: "auto", className: "whole" }, story.note),
     story.flag && p("warning", story.flag, " ", button("Seen", () => change({ seen: true }), "plain")),

@@ -47,7 +47,7 @@ export function show(query, signal) {
     firstImport(),
     p("lead", "Sentences that repeat a checked claim are listed, with their speaker and time."),
     form({ className: "panel" }, send,
-      field("Paste the transcript", pasted), field("Or choose a text, SRT or VTT file", input), encoding, filterBar({}), row(submit)),
+      field("Paste the transcript", pasted), field("Or choose a text, SRT or VTT file, or a recording", input), encoding, filterBar({}), row(submit)),
     out,
   ];
 }

@@ -1,29 +1,25 @@
-// Asking about one post: typed, pasted, or read from a screenshot.
+// Asking about one post: typed, pasted, or a picture or a recording.
 
-import { api } from "../lib/api.js";
+import { api, base64 } from "../lib/api.js";
 import { el, failure, fill, form, latestInto, live, onDropOrPaste, p, row } from "../lib/dom.js";
 import { go, on, state } from "../lib/state.js";
 import { answerTo } from "../parts/answer.js";
 import { firstImport } from "../parts/archive-tabs.js";
 import { filterBar, filtersOf } from "../parts/filters.js";
+import { MEDIA_TYPES } from "../parts/pictures.js";
 
 export const title = "Has this been checked?";
-const IMAGE_LIMIT_MB = 20;
-
-const base64 = (file) =>
-  new Promise((resolve, reject) => {
-    const onload = (event) => resolve(event.target.result.split(",")[1]);
-    Object.assign(new FileReader(), { onload, onerror: () => reject(new Error("The file cannot be read.")) }).readAsDataURL(file);
-  });
+const READ = "These words were read from the screenshot. If some are wrong, correct them and search again.";
+const HEARD = "These words were heard in the recording. If some are wrong, correct them and search again.";
 
 export function show(query, signal) {
   const text = query.text ?? "";
   const screenshot = state.screenshot?.text === text && state.screenshot;
-  const box = el("textarea", { id: "post", name: "text", rows: 4, dir: "auto", ariaLabel: "Post", autofocus: true, value: text, placeholder: "Paste a post in any language, or drop a screenshot" });
-  const image = el("input", { id: "image", type: "file", accept: "image/*", className: "unseen" });
+  const box = el("textarea", { id: "post", name: "text", rows: 4, dir: "auto", ariaLabel: "Post", autofocus: true, value: text, placeholder: "Paste a post in any language, or drop a picture, a clip or a voice note" });
+  const image = el("input", { id: "image", type: "file", accept: MEDIA_TYPES, className: "unseen" });
   const picture = el("div", { className: "picture" }, screenshot && [
-    el("img", { src: screenshot.url, alt: "The screenshot" }),
-    p("quiet", "These words were read from the screenshot. If some are wrong, correct them and search again.", screenshot.notes.map((note) => ` ${note}`)),
+    screenshot.url && el("img", { src: screenshot.url, alt: "The screenshot", onerror: (event) => event.target.remove() }),
+    p("quiet", screenshot.url ? READ : HEARD, screenshot.notes.map((note) => ` ${note}`)),
   ]);
   const out = live();
   const hint = p("empty", "The answer appears here, with the fact-checks that cover the claim and why they match.");
@@ -42,21 +38,26 @@ export function show(query, signal) {
     return shown === before ? undefined : answerTo(result, { query, templates, again: search });
   }, waiting);
 
-  /** The words take the box's place, and the picture is never sent again. */
+  /** The words take the box's place, and the file is never sent again. A shared picture is answered here. */
   function read(file) {
     box.value = "";
     asked = null;
     fill(picture);
     out.hidden = false;
     hint.hidden = true;
+    const isPicture = !/^(audio|video)\//.test(file.type) && !/\.(opus|m4a|amr|mkv)$/i.test(file.name);
     put(async (own) => {
-      if (file.size > IMAGE_LIMIT_MB * 10 ** 6) throw new Error(`A screenshot can be ${IMAGE_LIMIT_MB} MB at most.`);
-      const result = await api("search", { method: "POST", json: { image: await base64(file), k: 1 }, signal: own });
-      if (!result.text.trim()) return [failure({ message: "No words could be read in this picture. Type what it says." }), result.notes.map((note) => p("quiet", note))];
+      const json = { [isPicture ? "image" : "media"]: await base64(file), ...filtersOf(values()) };
+      const [result, templates] = await Promise.all([api("search", { method: "POST", json, signal: own }), api("templates", { signal: own })]);
+      if (result.matches.some((match) => match.evidence.pictures.length)) {
+        return [result.text && p("quiet", "Its words: ", el("bdi", {}, result.text)), answerTo(result, { query: values(), templates, hasFile: true })];
+      }
+      const nothing = isPicture ? "No words could be read in this picture, and no fact-check holds it. Type what it says." : "No speech was heard, and no fact-check holds this clip.";
+      if (!result.text.trim()) return [failure({ message: nothing }), result.notes.map((note) => p("quiet", note))];
       URL.revokeObjectURL(state.screenshot?.url);
-      state.screenshot = { url: URL.createObjectURL(file), text: result.text, notes: result.notes.filter((note) => /screenshot|image|picture|tesseract/i.test(note)) };
+      state.screenshot = { url: isPicture && URL.createObjectURL(file), text: result.text, notes: result.notes.filter((note) => /screenshot|image|picture|tesseract/i.test(note)) };
       go("search", { ...values(), text: result.text });
-    }, "Reading the screenshot…");
+    }, isPicture ? "Reading the picture…" : "Listening…");
   }
 
   /** An answer shows only beside the question that it answers. */
@@ -71,7 +72,7 @@ export function show(query, signal) {
     if (box.value.trim()) return go("search", values());
     asked = null;
     out.hidden = false;
-    put(async () => failure({ message: "Paste a post or add a screenshot first." }));
+    put(async () => failure({ message: "Paste a post or add a file first." }));
   }
 
   image.onchange = () => (image.files.length && read(image.files[0]), (image.value = ""));
@@ -81,7 +82,7 @@ export function show(query, signal) {
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(),
   }, submit,
     box, picture,
-    row(el("button", { className: "primary" }, "Search"), el("label", { className: "button" }, "Add screenshot", image), el("span", { className: "quiet hint" }, "Ctrl+Enter searches")),
+    row(el("button", { className: "primary" }, "Search"), el("label", { className: "button" }, "Add picture or recording", image), el("span", { className: "quiet hint" }, "Ctrl+Enter searches")),
     filterBar(query, () => (box.value.trim() ? submit() : compare())));
 
   asked = JSON.stringify(values());

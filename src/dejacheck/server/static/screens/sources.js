@@ -32,6 +32,7 @@ export function show(query, signal) {
   const whole = form({ className: "panel" }, add,
     field("A link to a feed, a sitemap, a WordPress site, a file or Google's Fact Check API", el("input", { name: "url", type: "url", required: true })),
     field("Only pages whose link has this text (optional)", el("input", { name: "only", placeholder: "/fact-check/" })),
+    el("label", { className: "choice" }, el("input", { type: "checkbox", name: "pictures", value: "true" }), "Fetch the pictures that claims came with"),
     row(el("button", { className: "primary" }, "Add source"), button("Refresh all now", () => api("sources/refresh", { method: "POST" }).then(again))), problem);
   return [archiveTabs("sources"), whole, out];
 }

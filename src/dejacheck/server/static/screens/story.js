@@ -5,6 +5,7 @@ import { ask, button, card, count, el, keepFresh, languageName, moment, p, quote
 import { address, go, state } from "../lib/state.js";
 import { readOnly } from "../parts/archive-tabs.js";
 import { offsetOf, PAGE, pageLinks } from "../parts/paging.js";
+import { thumbnail } from "../parts/pictures.js";
 import { storyCard, storyPath } from "../parts/story.js";
 
 export const title = "A story";
@@ -17,7 +18,7 @@ const REPLIES = {
 const tipCard = (tip) =>
   card(el("label", { className: "choice" }, el("input", { type: "checkbox", value: tip.id }),
     [moment(tip.time), tip.channel, tip.language && languageName(tip.language), REPLIES[tip.reply]].filter(Boolean).join(" · ")),
-  quoted("whole", tip.text || "A picture or a recording, with no text"));
+  quoted("whole", tip.text || "A picture or a recording, with no text"), thumbnail(tip.thumbnail, "Its picture"));
 
 export function show(query, signal) {
   if (!state.archive.can_write) return readOnly();

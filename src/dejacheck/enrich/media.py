@@ -1,0 +1,104 @@
+"""From a file to its words and fingerprint."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from dejacheck.errors import InputError
+from dejacheck.formats import media_files
+from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
+from dejacheck.records import POST_LIMIT, FactCheck, Media, Problem, origin_of, with_origin
+
+_READING_SIDE, _FINGERPRINT_BYTES = 1600, 20_000_000
+
+
+def read_picture(media: Media, *, with_frames: bool) -> Media:
+    """Without the extra, it gets only its words."""
+    from dejacheck.enrich.ocr import read_words
+    from dejacheck.media.pictures import open_picture
+
+    picture = open_picture(media.file or b"", _READING_SIDE)
+    found = Media(name=media.name, words=read_words(picture), digest=_digest(media))
+    if not (with_frames and has_media_extra()):
+        return found
+    from dejacheck.media.fingerprints import picture_frames
+
+    return replace(found, frames=picture_frames(picture))
+
+
+def read_media(media: Media, *, with_frames: bool = True) -> Media:
+    """A picture, a clip or a voice note."""
+    if not has_media_extra():
+        raise InputError(NEEDS_EXTRA)
+    from dejacheck.media.pictures import is_picture
+
+    if is_picture(media.file or b""):
+        return read_picture(media, with_frames=with_frames)
+    from dejacheck.media.fingerprints import clip_frames
+    from dejacheck.media.recordings import Recording
+    from dejacheck.media.speech import spoken
+
+    recording = Recording(media.file or b"")
+    frames = clip_frames(recording) if with_frames and recording.has_pictures else ()
+    words = " ".join(text for _, text in spoken(recording))[: POST_LIMIT // 2]
+    seconds = max(0.01, round(recording.seconds, 2))
+    return Media(
+        name=media.name, words=words, seconds=seconds, digest=_digest(media), frames=frames
+    )
+
+
+def _digest(media: Media) -> str:
+    from dejacheck.media.pictures import opened
+
+    with opened(media.file or b"") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+
+
+def to_keep(media: Media, earlier: Sequence[Media]) -> Media:
+    """What a fact-check holds of a file. An `earlier` fingerprint outlasts its original."""
+    from dejacheck.media.pictures import opened, size_of
+
+    if media.frames:
+        return media
+    if media.file is None:
+        for known in (each for each in earlier if each.name == media.name and each.frames):
+            return known
+        raise InputError("the file is not here")
+    if media.name.endswith(media_files.FINGERPRINT):
+        with opened(media.file) as stream:
+            try:
+                data = json.loads(stream.read(_FINGERPRINT_BYTES))
+            except (ValueError, RecursionError):
+                data = None
+        return media_files.checked_fingerprint(data)
+    if earlier and size_of(media.file) <= 100 * 10**6:
+        digest = _digest(media)
+        for known in (each for each in earlier if each.digest == digest):
+            return replace(known, name=media.name)
+    if not (found := read_media(media)).frames:
+        raise InputError("it has only sound, and a fact-check holds pictures and clips")
+    return found
+
+
+def with_fingerprints(
+    records: Iterable[FactCheck],
+    stored: Callable[[str], FactCheck | None],
+    on_problem: Callable[[Problem], None],
+) -> Iterator[FactCheck]:
+    """A file that cannot be read is reported, and leaves only its name."""
+    for record in records:
+        if not isinstance(record, FactCheck) or all(each.frames for each in record.media):
+            yield record
+            continue
+        kept, earlier = [], before.media if (before := stored(record.id)) else ()
+        for media in record.media:
+            try:
+                kept.append(to_keep(media, earlier))
+            except InputError as error:
+                reason = f"kept without {media.name or 'its media'}: {error}"
+                on_problem(Problem(f"fact-check {record.id}", reason, skipped=False))
+                kept.append(
+                    next((e for e in earlier if e.name == media.name), Media(name=media.name))
+                )
+        yield with_origin(replace(record, media=tuple(kept)), origin_of(record))

@@ -1,0 +1,1 @@
+"""Pictures, clips and speech. Only `pictures` and `table` work without the extra `media`."""

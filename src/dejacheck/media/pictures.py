@@ -1,0 +1,93 @@
+"""Opening a picture that anyone may have sent."""
+
+import io
+import warnings
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from dejacheck.errors import InputError
+from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
+
+Source = Path | bytes
+BYTE_LIMIT, PIXEL_LIMIT = 20_000_000, 40_000_000
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+_STARTS = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*\0", b"MM\0*")
+_HEIF = {b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1"}
+
+
+def opened(source: Source) -> io.BytesIO | io.BufferedReader:
+    if isinstance(source, bytes):
+        return io.BytesIO(source)
+    if not Path(source).is_file():
+        raise InputError(f"there is no file {source}: check the path")
+    return Path(source).open("rb")
+
+
+def size_of(source: Source) -> int:
+    with opened(source) as stream:
+        return stream.seek(0, io.SEEK_END)
+
+
+def _head(source: Source) -> bytes:
+    with opened(source) as stream:
+        return stream.read(12)
+
+
+def is_picture(source: Source) -> bool:
+    """By its content, since an upload has no name to trust."""
+    head = _head(source)
+    return head.startswith(_STARTS) or head[8:] in {b"WEBP", b"avif", b"avis", *_HEIF}
+
+
+def open_picture(source: Source, longest: int) -> Image.Image:
+    """Upright, in RGB, and over white. A JPEG may be decoded smaller, down to a `longest` side."""
+    name = "the image" if isinstance(source, bytes) else f"the image {source}"
+    too_large = InputError(
+        f"{name} is past the limit of {BYTE_LIMIT // 10**6} MB or {PIXEL_LIMIT // 10**6} "
+        "million pixels: scale it down"
+    )
+    if size_of(source) > BYTE_LIMIT:
+        raise too_large
+    formats: tuple[str, ...] = _FORMATS
+    if has_media_extra():
+        import pi_heif
+
+        pi_heif.register_heif_opener()
+        formats += ("HEIF",)
+    elif _head(source)[8:] in _HEIF:
+        raise InputError(NEEDS_EXTRA)
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            opened(source) as stream,
+            Image.open(stream, formats=formats) as picture,
+        ):
+            if picture.width * picture.height > PIXEL_LIMIT:
+                raise Image.DecompressionBombError
+            share = min(1, longest / max(picture.size))
+            picture.draft("RGB", (max(1, int(share * picture.width)), 1))
+            return _plain(ImageOps.exif_transpose(picture))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise InputError(f"{name} is unreadable: use a whole {', '.join(formats)} file") from error
+
+
+def _plain(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I;16"):  # Converting it would clip nearly all to white.
+        picture = picture.convert("I").point(lambda level: level / 256)
+    if not picture.has_transparency_data:
+        return picture.convert("RGB")
+    paper = Image.new("RGBA", picture.size, "white")
+    return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
+
+
+def within(picture: Image.Image, longest: int) -> Image.Image:
+    share = longest / max(picture.size)
+    return scaled(picture, share) if share < 1 else picture
+
+
+def scaled(picture: Image.Image, share: float) -> Image.Image:
+    size = max(1, round(share * picture.width)), max(1, round(share * picture.height))
+    return picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)

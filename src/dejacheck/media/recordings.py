@@ -1,0 +1,140 @@
+"""The frames and the sound of a recording that anyone may have sent."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from dejacheck.errors import InputError
+from dejacheck.media.pictures import Source, opened, size_of
+
+RATE = 16_000
+Samples = NDArray[np.float32]
+_FRAME_PIXELS, _FRAME_SIDE = 4096 * 2304, 640
+# A playlist is a format too, and would have FFmpeg open other files and links.
+_OPTIONS = {
+    "format_whitelist": "mov,matroska,ogg,mp3,wav,aac,amr,flac,avi",
+    "protocol_whitelist": "none",
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    megabytes: int
+    minutes: int
+
+
+POST, SCAN = Limits(100, 10), Limits(2_000, 240)
+
+
+class Recording:
+    """Its header is checked at once. A header may lie, so the limit also holds while it is read."""
+
+    def __init__(self, source: Source, limits: Limits = POST) -> None:
+        self._source, self._limits = source, limits
+        self._name = "the file" if isinstance(source, bytes) else str(source)
+        if size_of(source) > limits.megabytes * 10**6:
+            raise self._past(f"{limits.megabytes:,} MB")
+        with self._container() as container:
+            self.seconds = float(container.duration or 0) / av.time_base
+            self.has_sound, video = bool(container.streams.audio), _video_of(container)
+            self.has_pictures = video is not None
+            self._check_size(video.width * video.height if video else 0)
+        self._check_time(self.seconds)
+        if not (self.has_sound or self.has_pictures):
+            raise self._unreadable()
+
+    def _past(self, limit: str) -> InputError:
+        remedy = (
+            "cut it, or use `dejacheck scan` for its speech" if self._limits == POST else "cut it"
+        )
+        return InputError(f"{self._name} is past the limit of {limit}: {remedy}")
+
+    def _unreadable(self) -> InputError:
+        return InputError(
+            f"{self._name} is unreadable: use a whole picture, or an Opus, OGG, M4A, MP3, WAV, MP4 "
+            "or WebM file"
+        )
+
+    def _check_time(self, seconds: float) -> None:
+        if seconds > 60 * self._limits.minutes + 1:
+            raise self._past(f"{self._limits.minutes} minutes")
+
+    def _check_size(self, pixels: int) -> None:
+        if pixels > _FRAME_PIXELS:
+            raise self._past("4K")
+
+    @contextmanager
+    def _container(self) -> Iterator[Any]:
+        try:
+            with (
+                opened(self._source) as stream,
+                av.open(stream, "r", options=_OPTIONS, metadata_errors="ignore") as container,
+            ):
+                yield container
+        except InputError:
+            raise
+        except (av.FFmpegError, ValueError, OSError) as error:
+            raise self._unreadable() from error
+
+    def _decoded(self, container: Any, stream: Any) -> Iterator[Any]:
+        """A damaged packet is passed over, as a player would."""
+        count = 0
+        for packet in container.demux(stream):
+            with suppress(av.InvalidDataError):
+                frames = packet.decode()
+                count += len(frames)
+                yield from frames
+        if not count:
+            raise self._unreadable()
+
+    def frames(self, step: float) -> Iterator[tuple[float, Image.Image]]:
+        """One for each `step` seconds, upright."""
+        with self._container() as container:
+            stream, start, due = _video_of(container), None, 0.0
+            stream.thread_type = "AUTO"
+            for number, frame in enumerate(self._decoded(container, stream)):
+                time = number / (stream.guessed_rate or 25) if frame.time is None else frame.time
+                start = time if start is None else start
+                self._check_time(time := float(time - start))
+                self._check_size(frame.width * frame.height)
+                self.seconds = max(self.seconds, time)
+                if time >= due - 0.01:
+                    due = step * (1 + (time + 0.01) // step)
+                    share = min(1, _FRAME_SIDE / max(frame.width, frame.height))
+                    width, height = (max(1, round(share * n)) for n in (frame.width, frame.height))
+                    picture = frame.to_image(width=width, height=height, interpolation="AREA")
+                    yield time, picture.rotate(frame.rotation, expand=True)
+
+    def sound(self, seconds: int) -> Iterator[Samples]:
+        """Mono at 16 kHz, in parts of about that many seconds that end at a quiet moment."""
+        parts: list[Samples] = []
+        held = total = 0
+        with self._container() as container:
+            resampler = av.AudioResampler("flt", "mono", RATE)
+            for frame in self._decoded(container, container.streams.audio[0]):
+                for new in (each.to_ndarray()[0] for each in resampler.resample(frame)):
+                    parts.append(new)
+                    held, total = held + len(new), total + len(new)
+                self._check_time(total / RATE)
+                if held >= seconds * RATE:
+                    samples = np.concatenate(parts)
+                    loudness = np.abs(samples[-10 * RATE :]).reshape(50, -1).mean(axis=1)
+                    held = 10 * RATE - int((loudness.argmin() + 0.5) * RATE / 5)
+                    parts = [samples[-held:]]
+                    yield samples[:-held]
+        self.seconds = max(self.seconds, total / RATE)
+        if parts:
+            yield np.concatenate(parts)
+
+
+def _video_of(container: Any) -> Any:
+    """A song's cover is a video stream too."""
+    cover = av.stream.Disposition.attached_pic
+    usable = (s for s in container.streams.video if s.codec_context and not s.disposition & cover)
+    return next(usable, None)

@@ -1,0 +1,75 @@
+"""The fact-checks that hold a post's picture, and what that says of its claim."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from dejacheck.formats.media_files import has_media_extra
+from dejacheck.records import Match, Media, Post, SharedPicture
+from dejacheck.search.scope import Scope
+from dejacheck.text.added_words import added_words
+from dejacheck.text.clean import clean
+from dejacheck.text.language import language_of
+from dejacheck.text.lexicon import has_no_claim
+
+_ALONE, _WITH_OTHER_WORDS = 0.95, 0.5
+_MISHEARD = 0.2
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """`says_more` is for a post with words that the fact-check's own picture or clip lacks."""
+
+    picture: SharedPicture
+    says_more: bool
+
+    @property
+    def chance(self) -> float:
+        """The least probability. One photo carries many captions."""
+        return _WITH_OTHER_WORDS if self.says_more else _ALONE
+
+    def applied(self, match: Match) -> Match:
+        evidence = replace(match.evidence, pictures=(self.picture,))
+        relation = match.relation
+        if not self.says_more:
+            evidence, relation = replace(evidence, warnings=()), "same"
+        elif relation not in {"same", "denies"}:
+            relation = "related"
+        chance = None if match.probability is None else max(match.probability, self.chance)
+        if relation == "denies":
+            chance = match.probability
+        has_relation = match.relation is not None or not self.says_more
+        return replace(
+            match,
+            evidence=evidence,
+            probability=chance,
+            relation=relation if has_relation else None,
+        )
+
+
+def sightings(scope: Scope, post: Post, rejected: Collection[int]) -> dict[int, Sighting]:
+    """By position."""
+    if not (isinstance(media := post.media, Media) and media.frames and scope.index.frames):
+        return {}
+    if not has_media_extra():
+        return {}
+    from dejacheck.media.finding import Finder
+
+    def media_of(position: int) -> Sequence[Media]:
+        if position in rejected or not scope.allowed[position]:
+            return ()
+        return scope.index.documents(scope.connection, [position])[0].record.media
+
+    return {
+        position: Sighting(picture, says_more(post.text, media, held))
+        for position, held, picture in Finder(media).among(scope.index.frames, media_of)
+    }
+
+
+def says_more(text: str, media: Media, held: Media) -> bool:
+    """Two transcripts of one speech always differ a little, but a caption counts to the word."""
+    added = added_words(media.words, held.words)
+    if media.seconds and len(added) <= _MISHEARD * len(added_words(media.words, "")):
+        added = []
+    own = [word for word in added if len(word) > 2 or not word.isascii() or word.isdigit()]
+    rest = clean(" ".join([text.removesuffix(media.words), *own]))
+    return not has_no_claim(rest, language_of(rest))

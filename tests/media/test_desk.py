@@ -1,0 +1,87 @@
+import base64
+import json
+import sqlite3
+
+import pytest
+
+from dejacheck import FactCheck
+from dejacheck.bots.telegram import Telegram
+from dejacheck.bots.whatsapp import WhatsApp
+from dejacheck.feeds import polite
+from dejacheck.inbox import listing
+from dejacheck.inbox.database import Inbox
+from dejacheck.inbox.matching import catch_up
+from tests import drawn
+from tests.drawn import saved, scene
+from tests.inbox.services import PHONE, SECRET, TOKEN, Services, whatsapp_event
+
+
+def stories(cli, archive):
+    found = json.loads(cli("inbox", "list", archive.path, "--json").out)["stories"]
+    return {"".join(sorted(story["tips"])): story["fact_check_id"] for story in found}
+
+
+def test_stories_group_by_picture_and_are_answered_later(own_gallery, cli, write):
+    pictures = [scene(6), drawn.EDITS["cropped"](scene(6)), scene(7), scene(1)]
+    for number, picture in enumerate(pictures):
+        write(f"{number}.jpg", saved(picture, "JPEG"))
+    tips = write(
+        "tips.csv",
+        "id,text,media\na,,0.jpg\nb,Is this true?,1.jpg\nc,,2.jpg\nd,,3.jpg\n"
+        "e,The dam at Keld burst this morning,0.jpg\nf,Soldiers are burning farms in Ostia,0.jpg\n"
+        "g,Is this true?,\n",
+    )
+    for _ in range(2):
+        cli("inbox", "add", own_gallery.path, tips)
+        assert stories(cli, own_gallery) == dict.fromkeys(["abe", "c", "f", "g"]) | {"d": "shark"}
+    own_gallery.add([FactCheck(id="late", claim="A comet fell.", media=[tips.with_name("2.jpg")])])
+    assert stories(cli, own_gallery)["c"] == "late"
+    cli("inbox", "forget", own_gallery.path, *"abcdef")
+    with sqlite3.connect(own_gallery.path / "inbox.sqlite") as connection:
+        assert connection.execute("SELECT count(*) FROM media").fetchone() == (0,)
+
+
+def test_the_bots_fetch_a_tips_picture(own_gallery, web):
+    inbox, photo = Inbox(own_gallery), saved(scene(1), "JPEG")
+    Services(web).send_photo(web, 7, photo)
+    Telegram(TOKEN, web.url).receive(inbox, 0)
+    catch_up(inbox)
+    assert [s["fact_check_id"] for s in listing.stories(inbox, listing.View())] == ["shark"]
+    event = whatsapp_event("w1", "4915", "")
+    message = event["entry"][0]["changes"][0]["value"]["messages"][0]
+    message |= {"type": "image", "image": {"id": "99", "caption": "Real?"}}
+    bot = WhatsApp("bearer", SECRET, "verify", PHONE, web.url)
+    assert [(tip.text, tip.media) for tip in bot.tips_in(event)] == [("Real?", None)]
+    web.pages["/99"] = json.dumps({"url": f"{web.url}/bytes"})
+    web.pages["/bytes"] = lambda request: (
+        photo * (request.headers["Authorization"] == "Bearer bearer")
+    )
+    assert next(bot.tips_in(event)).media.frames
+
+
+@pytest.mark.parametrize("is_asked", [True, False])
+def test_refresh_fetches_an_appearance_if_asked(bm25, cli, web, monkeypatch, is_asked):
+    monkeypatch.setattr(polite, "DELAY_SECONDS", 0)
+    elsewhere = web.url.replace("127.0.0.1", "localhost")
+    seen = [{"@type": "ImageObject", "contentUrl": f"{web.url}/1"}, f"{elsewhere}/2.png"]
+    review = {"@type": "ClaimReview", "claimReviewed": "A comet fell."}
+    review["itemReviewed"] = {"appearance": seen}
+    web.pages |= {"/a.json": json.dumps(review), "/1": saved(scene(1)), "/2.png": saved(scene(2))}
+    cli("sources", "add", bm25.path, f"{web.url}/a.json", *["--pictures"] * is_asked)
+    cli("refresh", bm25.path)
+    (record,) = (each for each in bm25 if "comet" in each.claim)
+    assert [media.name for media in record.media if media.frames] == [f"{web.url}/1"] * is_asked
+
+
+def test_the_api_takes_and_shows_media(own_gallery, serve, files):
+    photo = base64.b64encode(saved(scene(6), "JPEG")).decode()
+    with serve(own_gallery.path) as client:
+        record = {"id": "dam", "claim": "A dam burst.", "media": [{"name": "a.jpg", "data": photo}]}
+        (held,) = client.post("/api/v1/fact-checks", json=record).json()["media"]
+        client.patch("/api/v1/fact-checks/dam", json={"media": [{"name": "a.jpg"}], "rating": "No"})
+        match = client.post("/api/v1/search", json={"media": photo}).json()["matches"][0]
+        assert match["evidence"]["pictures"][0]["thumbnail"] == held["thumbnail"] != ""
+        path = {"name": str(files / "shark.jpg")}
+        assert client.patch("/api/v1/fact-checks/dam", json={"media": [path]}).is_client_error
+        assert client.post("/api/v1/search", json={"media": "AAAA"}).is_client_error
+        assert client.post("/api/v1/inbox/tips", json={"tips": [{"media": photo}]}).json()["added"]

@@ -1,0 +1,32 @@
+from playwright.sync_api import expect
+
+from tests import drawn
+from tests.invented import CLAIMS
+from tests.server.page.steps import button, choose, click, follow, give, heading
+
+
+def test_a_dropped_picture_is_kept_and_then_shown_beside_a_copy(visit, serve, own_archive):
+    with serve(own_archive.path) as server, visit(server.url) as page:
+        follow(page, "Archive")
+        click(page, "Add a fact-check")
+        page.get_by_label("Claim, as it was made").fill("The dam at Keld has burst.")
+        choose(page, "dam.jpg", drawn.saved(drawn.scene(6), "JPEG"))
+        click(page, "Save")
+        expect(page.get_by_alt_text("dam.jpg")).to_be_visible()
+        follow(page, "Search")
+        expect(page.locator("#post")).to_be_visible()
+        copy = drawn.EDITS["cropped"](drawn.scene(6))
+        give(page, "drop", name="tip.jpg", content=drawn.saved(copy, "JPEG"))
+        expect(heading(page, "Checked before")).to_be_visible()
+        expect(page.locator(".shared figcaption")).to_have_text(
+            ["In the post", "In the fact-check"]
+        )
+        assert page.locator(".shared img").evaluate_all("all => all.every(i => i.naturalWidth)")
+        expect(button(page, "Same claim")).to_have_count(0)
+
+
+def test_a_voice_note_shows_its_words(page, tmp_path):
+    note = drawn.recording(tmp_path / "a.opus", (), drawn.voice()(CLAIMS["garlic"]))
+    choose(page, note.name, note.read_bytes())
+    expect(page.locator(".claim").first).to_have_text(CLAIMS["garlic"])
+    assert "garlic" in page.locator("#post").input_value()
