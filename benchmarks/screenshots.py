@@ -33,7 +33,7 @@ STYLES = {
 ENGINES = {
     "Tesseract": read_with_tesseract,
     "RapidOCR": lambda picture: read_with_rapid(picture).text,
-    "Both, as dejacheck chooses": read_words,
+    "Both, as dejacheck chooses": lambda picture: read_words(picture)[0],
 }
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from dejacheck.encoders.load import make_ready
 from dejacheck.enrich.media import to_keep, with_fingerprints
-from dejacheck.enrich.posts import with_all_text
+from dejacheck.enrich.posts import unread, with_all_text
 from dejacheck.errors import ArchiveError, InputError, SetupError
 from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
 from dejacheck.index import adding, embedding, upkeep
@@ -185,7 +185,7 @@ class Archive:
             scope = Scope(index, connection, index.live, allowed, k, plugins=self._store.plugins)
             found = pipeline.search(scope, list(whole.values()), self._store.thresholds(connection))
         for number, result in zip(whole, found, strict=True):
-            results[number] = replaced(result, notes=(*result.notes, *notes))
+            results[number] = replaced(result, notes=(*result.notes, *unread(result.post), *notes))
         return [results[number] for number in range(len(posts))]
 
     def _has_pictures(self) -> bool:

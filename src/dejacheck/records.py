@@ -51,6 +51,7 @@ class Media:
     file: Path | bytes | None = field(default=None, repr=False)
     name: str = field(default="", kw_only=True)
     words: str = field(default="", kw_only=True)
+    has_unread_text: bool = field(default=False, kw_only=True)
     seconds: float = field(default=0.0, kw_only=True)
     digest: str = field(default="", kw_only=True, repr=False)
     frames: tuple[Frame, ...] = field(default=(), kw_only=True, repr=False)
@@ -63,7 +64,7 @@ class Media:
 
     def to_dict(self) -> dict[str, Any]:
         frames = [{k: v for k, v in frame._asdict().items() if v} for frame in self.frames]
-        return self.summary() | {"words": self.words, "digest": self.digest, "frames": frames}
+        return self.summary() | {key: getattr(self, key) for key in _KEPT} | {"frames": frames}
 
     def summary(self) -> dict[str, Any]:
         first = self.frames[0].pdq if self.frames else ""
@@ -71,8 +72,11 @@ class Media:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Media:
-        kept = {key: data[key] for key in ("name", "words", "seconds", "digest") if key in data}
+        kept = {key: data[key] for key in _KEPT if key in data}
         return cls(**kept, frames=tuple(Frame(**frame) for frame in data.get("frames", ())))
+
+
+_KEPT = ("name", "words", "has_unread_text", "seconds", "digest")
 
 
 def _as_media(item: object) -> Media:

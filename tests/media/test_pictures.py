@@ -70,6 +70,23 @@ def test_another_claim_written_over_it_is_only_possible(gallery):
     assert (result.status, shared(result)) == ("possible", ["shark"])
 
 
+def test_a_caption_that_cannot_be_read_may_be_another_claim(gallery):
+    picture = scene(1)
+    line = ImageOps.flip(
+        drawn.phone(["Volcano erupts just south of Lisbon"]).crop((0, 270, 720, 330))
+    )
+    picture.paste(line, (40, 500))
+    result = asked(gallery, picture)
+    assert (result.status, shared(result)) == ("possible", ["shark"])
+    assert "was not read" in result.notes[1]
+
+
+def test_a_caption_over_a_clip_is_read(gallery, tmp_path):
+    frames = [drawn.captioned(frame, "Riots in Lisbon today") for frame in drawn.panned(3, 4, 3)]
+    result = gallery.search(Post(media=drawn.recording(tmp_path / "a.mp4", frames)))
+    assert (result.status, shared(result)) == ("possible", ["wolves"])
+
+
 def test_words_that_match_another_fact_check_lead(gallery):
     result = asked(gallery, scene(1), CLAIMS["garlic"])
     assert [match.fact_check.id for match in result.matches[:2]] == ["garlic", "shark"]

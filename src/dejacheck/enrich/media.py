@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from dejacheck.errors import InputError
 from dejacheck.formats import media_files
@@ -19,7 +20,8 @@ def read_picture(media: Media, *, with_frames: bool) -> Media:
     from dejacheck.media.pictures import open_picture
 
     picture = open_picture(media.file or b"", _READING_SIDE)
-    found = Media(name=media.name, words=read_words(picture), digest=_digest(media))
+    words, is_unread = read_words(picture)
+    found = Media(name=media.name, words=words, has_unread_text=is_unread, digest=_digest(media))
     if not (with_frames and has_media_extra()):
         return found
     from dejacheck.media.fingerprints import picture_frames
@@ -35,16 +37,24 @@ def read_media(media: Media, *, with_frames: bool = True) -> Media:
 
     if is_picture(media.file or b""):
         return read_picture(media, with_frames=with_frames)
+    from dejacheck.enrich.ocr import read_words
     from dejacheck.media.fingerprints import clip_frames
     from dejacheck.media.recordings import Recording
     from dejacheck.media.speech import spoken
 
     recording = Recording(media.file or b"")
     frames = clip_frames(recording) if with_frames and recording.has_pictures else ()
-    words = " ".join(text for _, text in spoken(recording))[: POST_LIMIT // 2]
-    seconds = max(0.01, round(recording.seconds, 2))
+    # A false caption mostly stands from the start, so one early frame is read.
+    early = list(islice(recording.frames(1), 2)) if recording.has_pictures else []
+    seen, is_unread = read_words(early[-1][1]) if early else ("", False)
+    heard = " ".join(text for _, text in spoken(recording))[: POST_LIMIT // 2]
     return Media(
-        name=media.name, words=words, seconds=seconds, digest=_digest(media), frames=frames
+        name=media.name,
+        words="\n".join(filter(None, (seen, heard))),
+        has_unread_text=is_unread,
+        seconds=max(0.01, round(recording.seconds, 2)),
+        digest=_digest(media),
+        frames=frames,
     )
 
 

@@ -31,6 +31,12 @@ def with_all_text(post: Post, translator: str | None = None, *, with_frames: boo
     return post
 
 
+def unread(post: Post) -> list[str]:
+    """A note, if its picture has text that was not looked up."""
+    note = "Some text in the picture was not read. Another script needs Tesseract, with its pack."
+    return [note] * (isinstance(post.media, Media) and post.media.has_unread_text)
+
+
 def _read(post: Post, with_frames: bool) -> Media | None:
     """None if it has no file, or if that was read already."""
     media = post.media if isinstance(post.media, Media) else Media(post.media)

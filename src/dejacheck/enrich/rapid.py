@@ -11,7 +11,7 @@ from PIL import Image
 from dejacheck.text.furniture import is_furniture
 from dejacheck.workers import core_count
 
-_SURE, _FINDING_SIDE, _LONG = 0.85, 800, 4
+_SURE, _FINDING_SIDE, _LONG = 0.85, 640, 4
 _TURN = threading.Lock()
 
 

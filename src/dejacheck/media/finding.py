@@ -21,9 +21,9 @@ from dejacheck.text.tokens import words
 Part = tuple[NDArray[np.int64], table.Rows]
 """Rows of frames, after the number of each one's owner."""
 MOST_OWNERS = 20
-_ALIKE, _MOST_ASKED = 0.4, 24
+_ALIKE, _AFTER_A_FIND, _HAS_NEAR_HASH, _MOST_ASKED = 0.4, 0.65, 1.5, 24
 _PATIENCE, _PAIRS = 4, 3
-_EDITED, _MOVED, _UNCHANGED = 0.5, 0.35, 0.85
+_EDITED, _MOVED, _REDRAWN, _UNCHANGED = 0.5, 0.35, 0.65, 0.85
 _FEWEST_WORDS, _WHOLE = 5, 0.85
 
 
@@ -49,8 +49,9 @@ class Finder:
     ) -> Iterator[tuple[int, Media, SharedPicture]]:
         """The owners that share it, likeliest first. `media_of` gives none for one to pass over."""
         misses = found = 0
-        for owner, is_near in self._candidates(parts) if self._frames else ():
-            if misses >= _PATIENCE * (1 + 4 * is_near) or found >= most:
+        for owner, score in self._candidates(parts) if self._frames else ():
+            patience = _PATIENCE * (5 if score > _HAS_NEAR_HASH else 1)
+            if misses >= patience or found >= most or (found and score < _AFTER_A_FIND):
                 return
             if not (held := media_of(owner)):
                 continue
@@ -64,7 +65,7 @@ class Finder:
         bits = np.minimum(table.distances(rows, asked), table.distances(rows, mirrored))
         return table.cosines(rows, asked), bits
 
-    def _candidates(self, parts: Iterable[Part]) -> Iterator[tuple[int, bool]]:
+    def _candidates(self, parts: Iterable[Part]) -> Iterator[tuple[int, float]]:
         """Those with a near hash come first."""
         owners, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
         for numbers, rows in parts:
@@ -78,7 +79,7 @@ class Finder:
         for owner, score in zip(np.concatenate(owners)[order].tolist(), every[order], strict=True):
             if owner not in seen:
                 seen.add(owner)
-                yield owner, bool(score > 1.5)
+                yield owner, float(score)
 
     def shared_with(self, held: Media) -> SharedPicture | None:
         if not (held.frames and self._frames):
@@ -115,29 +116,30 @@ class Finder:
         kinds = {theirs.kind, ours.kind}
         if not (theirs.thumbnail and ours.thumbnail) and is_near and kinds <= {PHOTO, ""}:
             return True
-        is_clip = bool(held.seconds or self._media.seconds)
         return BLANK not in kinds and any(
-            self._is_enough(overlap, held, (theirs.kind, ours.kind), is_clip)
+            self._is_enough(overlap, held, (theirs.kind, ours.kind), is_near)
             for first in _shown_by(held, theirs)
             for second in _shown_by(self._media, ours)
             for overlap in overlaps(self._thumbnail(first), self._thumbnail(second))
         )
 
     def _is_enough(
-        self, overlap: Overlap, held: Media, kinds: tuple[str, str], is_clip: bool
+        self, overlap: Overlap, held: Media, kinds: tuple[str, str], is_near: bool
     ) -> bool:
         """What counts is the kind of the one that lies inside the other: a logo, if on a photo."""
-        most = max(overlap.covered)
+        most, is_clip = max(overlap.covered), bool(held.seconds or self._media.seconds)
         inner = {
             kind for kind, own in zip(kinds, overlap.covered, strict=True) if own > _WHOLE * most
         }
         if PHOTO in inner:
-            return overlap.agreement >= (_MOVED if is_clip else _EDITED)
+            return overlap.agreement >= (_MOVED if is_clip or is_near else _EDITED)
+        texts = [] if is_clip else [held.words, self._media.words]
+        if held.has_unread_text and self._media.has_unread_text:
+            return False  # Only their words could tell them apart.
+        if DRAWING in inner and sum(len(words(text)) >= _FEWEST_WORDS for text in texts) < 2:
+            return overlap.agreement >= _REDRAWN
         if overlap.agreement < _UNCHANGED:
             return False
-        texts = [] if is_clip else [held.words, self._media.words]
-        if DRAWING in inner and sum(len(words(text)) >= _FEWEST_WORDS for text in texts) < 2:
-            return True
         return bool(texts) and all(
             len(words(own)) >= _FEWEST_WORDS and not added_words(own, other)
             for own, other, share in zip(texts, texts[::-1], overlap.covered, strict=True)

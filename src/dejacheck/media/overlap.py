@@ -17,7 +17,7 @@ from dejacheck.media.regions import blocks
 
 Array = NDArray[Any]
 _SIDE, _POINTS, _RATIO, _FEWEST_POINTS = 640, 600, 0.85, 5
-_BLOCK, _FAINT, _AGREES, _FEWEST_BLOCKS = 16, 0.5, 0.7, 12
+_BLOCK, _FAINT, _CLEAR, _AGREES, _FEWEST_BLOCKS = 16, 0.4, 1.2, 0.7, 12
 _LEAST_COVERED = 0.3
 
 
@@ -102,11 +102,12 @@ def _laid(first: Thumbnail, second: Thumbnail, matrix: Array) -> Overlap | None:
     ours, theirs = (blocks(_detail(each), _BLOCK)[inside] for each in (first.grey, moved))
     ours, theirs = (each - each.mean(axis=1, keepdims=True) for each in (ours, theirs))
     strengths = ours.std(axis=1), theirs.std(axis=1)
-    telling = np.maximum(*strengths) > _FAINT
-    if telling.sum() < _FEWEST_BLOCKS or max(covered) < _LEAST_COVERED:
+    # A faint block may hold only the noise of compression, so it counts for little.
+    weights = np.clip(np.maximum(*strengths) - _FAINT, 0, _CLEAR) ** 2
+    if np.count_nonzero(weights) < _FEWEST_BLOCKS or max(covered) < _LEAST_COVERED:
         return None
     alike = (ours * theirs).mean(axis=1) > _AGREES * strengths[0] * strengths[1] + 0.01
-    return Overlap(float(alike[telling].mean()), covered)
+    return Overlap(float(np.average(alike, weights=weights)), covered)
 
 
 def _detail(grey: Array) -> Array:

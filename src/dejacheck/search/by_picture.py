@@ -10,6 +10,7 @@ from dejacheck.text.added_words import added_words
 from dejacheck.text.clean import clean
 from dejacheck.text.language import language_of
 from dejacheck.text.lexicon import has_no_claim
+from dejacheck.text.tokens import words
 
 _ALONE, _WITH_OTHER_WORDS = 0.95, 0.5
 _MISHEARD = 0.2
@@ -67,9 +68,12 @@ def sightings(scope: Scope, post: Post, rejected: Collection[int]) -> dict[int, 
 
 def says_more(text: str, media: Media, held: Media) -> bool:
     """Two transcripts of one speech always differ a little, but a caption counts to the word."""
-    added = added_words(media.words, held.words)
-    if media.seconds and len(added) <= _MISHEARD * len(added_words(media.words, "")):
-        added = []
+    if media.has_unread_text and media.digest != held.digest:
+        return True
+    seen, _, heard = media.words.rpartition("\n") if media.seconds else (media.words, "", "")
+    added = added_words(seen, held.words)
+    if len(new := added_words(heard, held.words)) > _MISHEARD * len(words(heard)):
+        added += new
     own = [word for word in added if len(word) > 2 or not word.isascii() or word.isdigit()]
     rest = clean(" ".join([text.removesuffix(media.words), *own]))
     return not has_no_claim(rest, language_of(rest))
