@@ -1,6 +1,7 @@
-"""Large archives for timing only: records spliced from real ones, with synthetic vectors."""
+"""Large archives for timing only: the real records, and more that are spliced from them."""
 
 import random
+import shutil
 import zlib
 from collections.abc import Iterator
 from itertools import islice
@@ -8,12 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets, processes
+from benchmarks import archives, datasets, inside, processes
 from dejacheck import Archive
 from dejacheck.archive import store_of
 from dejacheck.index import embedding
+from dejacheck.store.vectors import VectorStore
 
-_POOL = 1_000
+SIZE = 272_447
+"""Up to this many records, the vectors are real."""
 _ROWS_A_FILE = 1_000_000
 
 
@@ -67,18 +70,32 @@ def source(count: int) -> Path:
     return folder
 
 
-def fill_vectors(archive: Archive) -> None:
-    """Give each text a blend of three real claims' vectors, in place of running the encoder."""
-    claims = [record.claim.lower() for record in datasets.fact_checks("2a")[:_POOL]]
-    pools = {}
+def archive(size: int) -> Archive:
+    """With the system `default`. It is built once, and what that took is printed."""
+    folder = datasets.work_folder() / "archives" / f"spliced-{size}"
+    if folder.is_dir() and (found := Archive(folder)).info().embedded == 1 and len(found):
+        return found
+    shutil.rmtree(folder, ignore_errors=True)
+    added = processes.dejacheck("add", folder, source(size), "--no-embed")
+    print(f"`add --no-embed`, {size:,} records: {added}", flush=True)
+    if size <= SIZE:
+        (folder / "vectors.sqlite").symlink_to(datasets.work_folder() / "vectors.sqlite")
+        Archive(folder).embed(progress=archives.progress)
+    else:
+        VectorStore(folder).absorb(archive(SIZE).path)
+        _fill_vectors(Archive(folder))
+    return Archive(folder)
+
+
+def _fill_vectors(large: Archive) -> None:
+    """Give each text that has no vector a blend of three real ones, in place of encoding it."""
+    _, pool = inside.vectors(archive(SIZE))
 
     def run(system, batches):
         for batch in batches:
-            if batch.retriever not in pools:
-                pools[batch.retriever] = system.encoder(batch.retriever).encode(claims, "document")
             rng = np.random.default_rng(zlib.crc32("".join(batch.texts[:1]).encode()))
-            chosen = pools[batch.retriever][rng.integers(_POOL, size=(len(batch.texts), 3))]
+            chosen = pool[rng.integers(len(pool), size=(len(batch.texts), 3))]
             blend = np.einsum("tcd,tc->td", chosen, rng.dirichlet([1, 1, 1], len(batch.texts)))
             yield batch, blend / np.linalg.norm(blend, axis=1, keepdims=True)
 
-    embedding.embed(store_of(archive), run, lambda stage, done, total: None)
+    embedding.embed(store_of(large), run, archives.progress)

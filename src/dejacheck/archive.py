@@ -124,7 +124,7 @@ class Archive:
         return changes
 
     def embed(self, *, device: str = "cpu", progress: Progress = no_progress) -> None:
-        """Compute the vectors that are missing. An interrupted run loses at most one batch."""
+        """Compute the vectors that are missing. An interrupted run loses two batches at most."""
         embedding.embed(self._store, on_device(device), progress)
 
     def search(

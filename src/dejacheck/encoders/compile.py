@@ -16,7 +16,7 @@ from dejacheck.encoders.base import EncoderSpec, Vectors
 from dejacheck.encoders.head import Layer, save_head
 from dejacheck.errors import SetupError
 
-_LAYOUT = 3
+_LAYOUT = 4
 
 
 def compiled_folder(spec: EncoderSpec, adapter: bytes | None) -> Path:
@@ -50,8 +50,12 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
     if adapter:
         merge_adapter(weights, adapter)
     positions = weights["embeddings.position_embeddings.weight"][hub.first_position(config) :]
+    usage = hub.read_usage(spec, source)
+    first_only = usage.pooling == "cls" and usage.pools_prefix
     with whole_folder(compiled_folder(spec, adapter)) as draft:
-        (draft / "graph.onnx").write_bytes(build_graph(weights, config, weight_levels()))
+        (draft / "graph.onnx").write_bytes(
+            build_graph(weights, config, weight_levels(), first_only)
+        )
         np.save(
             draft / "words.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16)
         )
@@ -61,8 +65,7 @@ def compile_model(spec: EncoderSpec, source: Path, adapter: bytes | None) -> Non
         )
         compile_tokenizer(source, draft)
         save_head([_layer(spec, *each) for each in hub.dense_layers(source)], draft)
-        usage = json.dumps(asdict(hub.read_usage(spec, source)))
-        (draft / "usage.json").write_text(usage, encoding="utf-8")
+        (draft / "usage.json").write_text(json.dumps(asdict(usage)), encoding="utf-8")
 
 
 def _layer(spec: EncoderSpec, path: Path, settings: dict[str, Any]) -> Layer:

@@ -44,7 +44,7 @@ class _Deberta(Graph):
         by_head = table.reshape(len(table), self._config["num_attention_heads"], -1)
         return self.op("Gather", by_head.transpose(1, 0, 2), "buckets", axis=1)
 
-    def attention(self, x: str, name: str) -> str:
+    def disentangled(self, x: str, name: str) -> str:
         """Three scores are summed: content by content, content by distance, distance by content."""
         heads, width = self._config["num_attention_heads"], self._config["hidden_size"]
         names = [f"{name}.self.{part}_proj" for part in ("query", "key", "value")]
@@ -86,6 +86,6 @@ def build_deberta(
     graph = _Deberta(weights, config, levels)
     x = graph.normalise("x", "embeddings.LayerNorm")
     for index in range(layers):
-        x = graph.attention(x, f"encoder.layer.{index}.attention")
+        x = graph.disentangled(x, f"encoder.layer.{index}.attention")
         x = graph.feed_forward(x, f"encoder.layer.{index}")
     return graph.serialise(x, buckets=1, offsets=3)

@@ -10,6 +10,7 @@ from dejacheck.encoders.base import Vectors
 
 _RUNTIME = "com.microsoft"
 _RUNTIME_OPS = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu"}
+_PROJECTIONS = ("query", "key", "value")
 
 
 class Graph:
@@ -48,25 +49,29 @@ class Graph:
         epsilon = float(self._config.get("layer_norm_eps", 1e-12))
         return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
-    def context(self, x: str, name: str) -> str:
-        """What each token gathers from the others, with all heads side by side."""
+    def rows(self, x: str, start: int, end: int, axis: int = 0) -> str:
+        return self.op("Slice", x, *(np.array([at], np.int64) for at in (start, end, axis)))
+
+    def context(self, x: str, name: str, first_only: bool = False) -> str:
+        """What each token, or the first, gathers from the others, with all heads side by side."""
         heads, width = self._config["num_attention_heads"], self._config["hidden_size"]
-        shape = np.array([-1, heads, width // heads], dtype=np.int64)
-        query, key, value = (
-            self.op(
-                "Transpose",
-                self.op("Reshape", self.linear(x, f"{name}.{part}"), shape),
-                perm=[1, 0, 2],
-            )
-            for part in ("query", "key", "value")
+        weight, bias = (
+            np.concatenate([self._weights[f"{name}.{part}.{kind}"] for part in _PROJECTIONS])
+            for kind in ("weight", "bias")
         )
+        shape = np.array([-1, 3 * heads, width // heads], dtype=np.int64)
+        by_head = self.op("Reshape", self.product(x, weight, bias), shape)
+        by_head = self.op("Transpose", by_head, perm=[1, 0, 2])
+        query, key, value = (self.rows(by_head, n * heads, (n + 1) * heads) for n in range(3))
+        query = self.rows(query, 0, 1, axis=1) if first_only else query
         scores = self.op("FusedMatMul", query, key, transB=1, alpha=(width // heads) ** -0.5)
         context = self.op("MatMul", self.op("Softmax", scores), value)
         context = self.op("Transpose", context, perm=[1, 0, 2])
         return self.op("Reshape", context, np.array([-1, width], dtype=np.int64))
 
-    def attention(self, x: str, name: str) -> str:
-        attended = self.linear(self.context(x, f"{name}.self"), f"{name}.output.dense")
+    def attention(self, x: str, name: str, first_only: bool = False) -> str:
+        attended = self.linear(self.context(x, f"{name}.self", first_only), f"{name}.output.dense")
+        x = self.rows(x, 0, 1) if first_only else x
         return self.normalise(self.op("Add", attended, x), f"{name}.output.LayerNorm")
 
     def feed_forward(self, x: str, name: str) -> str:
@@ -98,15 +103,19 @@ class Graph:
         return bytes(model.SerializeToString())
 
 
-def build_graph(weights: Mapping[str, Vectors], config: Mapping[str, Any], levels: int) -> bytes:
+def build_graph(
+    weights: Mapping[str, Vectors], config: Mapping[str, Any], levels: int, first_only: bool
+) -> bytes:
     """A graph from one text's summed embeddings, (tokens, width), to its last hidden states.
 
-    `levels` is the largest quantised weight: 127, or 63 on processors that saturate.
+    `levels` is the largest quantised weight: 127, or 63 on processors that saturate. With
+    `first_only`, the last layer works out the first token's state alone.
     """
     graph = Graph(weights, config, levels)
     x = graph.normalise("x", "embeddings.LayerNorm")
-    for index in range(config["num_hidden_layers"]):
-        x = graph.attention(x, f"encoder.layer.{index}.attention")
+    last = config["num_hidden_layers"] - 1
+    for index in range(last + 1):
+        x = graph.attention(x, f"encoder.layer.{index}.attention", first_only and index == last)
         x = graph.feed_forward(x, f"encoder.layer.{index}")
     return graph.serialise(x)
 

@@ -3,7 +3,10 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
+
+import numpy as np
 
 from dejacheck.drafts import lock_if_free
 from dejacheck.encoders.base import Vectors
@@ -17,6 +20,7 @@ from dejacheck.store.postings import Positions
 from dejacheck.store.sqlite import let_others_write
 from dejacheck.store.vectors import VectorStore, text_key
 from dejacheck.systems.system import System
+from dejacheck.workers import in_threads
 
 BATCH = 256
 # New vectors reach searches each minute, unless that would take over a fiftieth of the time.
@@ -38,10 +42,14 @@ Runner = Callable[[System, Iterable[Batch]], Iterable[tuple[Batch, Vectors | Non
 
 
 def on_device(device: str) -> Runner:
+    """The next batch is read, and the last one stored, while one is being encoded."""
+
+    def encode(system: System, batch: Batch) -> tuple[Batch, Vectors | None]:
+        encoder = system.encoder(batch.retriever, device) if batch.texts else None
+        return batch, encoder.encode(batch.texts, "document") if encoder else None
+
     def run(system: System, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Vectors | None]]:
-        for batch in batches:
-            encoder = system.encoder(batch.retriever, device) if batch.texts else None
-            yield batch, encoder.encode(batch.texts, "document") if encoder else None
+        return in_threads(partial(encode, system), batches, 1)
 
     return run
 
@@ -88,11 +96,15 @@ def fill(
     run: Runner,
     progress: Progress,
 ) -> None:
-    """Store the vectors that `system` lacks for these positions, by dense retriever."""
+    """Store the vectors that `system` lacks for these positions, by dense retriever.
+
+    The newest fact-checks come first, since today's posts most often repeat those.
+    """
     languages = index.labels("language")
 
     def batches() -> Iterator[Batch]:
-        for name, wanted in positions.items():
+        for name, unordered in positions.items():
+            wanted = unordered[np.lexsort((unordered, index.column("date")[unordered]))[::-1]]
             for start in range(0, len(wanted), BATCH):
                 chunk = wanted[start : start + BATCH]
                 codes = dict(zip(index.rows[chunk].tolist(), languages.codes[chunk], strict=True))
