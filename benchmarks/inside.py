@@ -15,27 +15,37 @@ from dejacheck.search import dense, encoding
 from dejacheck.search.prepare import prepare
 from dejacheck.systems.system import load_system
 
-_RECIPES = {"english": load_system("english").recipe, "multilingual": load_system("fast").recipe}
+_RECIPE = load_system("default").recipe
+((_NAME, _DENSE),) = _RECIPE.dense.items()
 
 
-def model_folder(retriever: str) -> Path:
-    return hub.model_folder(_RECIPES[retriever].dense[retriever].encoder)
+def model_folder() -> Path:
+    return hub.model_folder(_DENSE.encoder)
 
 
-def encoder_texts(records, retriever: str) -> list[str]:
-    """Exactly what the encoder of `english` or `fast` is given, with its prefix."""
-    part, prepare = _RECIPES[retriever].dense[retriever], _RECIPES[retriever].prepare
-    prefix = hub.read_usage(part.encoder, model_folder(retriever)).document_prefix
-    texts = (Document(record, prepare, "en").for_encoder(part) for record in records)
-    return [prefix + text for text in texts if text]
+def verifier_folder() -> Path:
+    return hub.model_folder(_RECIPE.verifier.model)
 
 
-def token_counts(texts: list[str], retriever: str) -> list[int]:
+def encoder_texts(records) -> list[str]:
+    """Exactly what the encoder is given."""
+    return [Document(record, _RECIPE.prepare, "en").for_encoder(_DENSE) for record in records]
+
+
+def as_fast(archive: Archive) -> Archive:
+    """`fast` has the index of `default`, so this answers as if upgraded, with no wait for that."""
+    store = store_of(other := Archive(archive.path))
+    fast = load_system("fast").pinned()
+    store.system = lambda connection: fast
+    return other
+
+
+def _token_counts(texts: list[str]) -> list[int]:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(model_folder(retriever) / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(model_folder() / "tokenizer.json"))
     tokenizer.no_padding()
-    tokenizer.enable_truncation(_RECIPES[retriever].dense[retriever].encoder.max_tokens)
+    tokenizer.enable_truncation(_DENSE.encoder.max_tokens)
     return [len(tokenizer.encode(text).ids) for text in texts]
 
 
@@ -66,23 +76,26 @@ def dense_recall(archive: Archive, texts: list[str]) -> float:
     return float(np.mean(shares))
 
 
-def encoder_profile(lengths: list[int]) -> tuple[dict[str, float], float]:
+def encoder_profile(texts: list[str]) -> tuple[dict[str, float], float]:
     """On one core: the seconds in each kind of operator, and the int8 operations done."""
     import onnxruntime
 
-    spec = _RECIPES["english"].dense["english"].encoder
-    config = hub.read_json(model_folder("english") / "config.json")
+    spec, lengths = _DENSE.encoder, _token_counts(texts)
+    config = hub.read_json(model_folder() / "config.json")
     width, seconds = config["hidden_size"], collections.Counter()
     with tempfile.TemporaryDirectory() as scratch:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.enable_profiling = 1, True
         options.profile_file_prefix = f"{scratch}/profile"
-        graph = compile.compiled_folder(spec, None) / "graph.onnx"
+        graph = compile.compiled_folder(spec, load_system("default").adapter(_NAME)) / "graph.onnx"
         session, rng = onnxruntime.InferenceSession(graph, options), np.random.default_rng(0)
         for length in lengths:
             session.run(None, {"x": rng.standard_normal((length, width), np.float32)})
         for event in json.loads(Path(session.end_profiling()).read_text()):
             if event["cat"] == "Node":
                 seconds[event["args"]["op_name"]] += event["dur"] / 1e6
-    weights = config["num_hidden_layers"] * width * (4 * width + 2 * config["intermediate_size"])
-    return dict(seconds.most_common()), 2.0 * weights * sum(lengths)
+    # After its projections, the last layer works on the first token alone.
+    projections, rest = 3 * width**2, width * (width + 2 * config["intermediate_size"])
+    layers, tokens = config["num_hidden_layers"], sum(lengths)
+    products = layers * projections * tokens + rest * ((layers - 1) * tokens + len(lengths))
+    return dict(seconds.most_common()), 2.0 * products

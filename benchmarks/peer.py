@@ -27,7 +27,7 @@ def sentence_transformers(folder, scratch, int8=False):
         file = {"file_name": "onnx/model_int8.onnx"}
         model = SentenceTransformer(scratch, backend="onnx", model_kwargs=file)
     else:
-        model = SentenceTransformer(folder, device="cpu")
+        model = SentenceTransformer(folder, device="cpu").float()
     model.max_seq_length = MAX_TOKENS
     return model.encode
 
@@ -43,7 +43,7 @@ def fastembed(folder, scratch):
     settings = Path(scratch) / "tokenizer_config.json"
     limits = {"model_max_length": MAX_TOKENS, "max_length": MAX_TOKENS}
     settings.write_text(json.dumps(json.loads(settings.read_text()) | limits))
-    TextEmbedding.add_custom_model("local", PoolingType.MEAN, True, ModelSource(hf="local"), 384)
+    TextEmbedding.add_custom_model("local", PoolingType.CLS, True, ModelSource(hf="local"), 384)
     model = TextEmbedding("local", specific_model_path=scratch, local_files_only=True)
     # It does not sort by length, which would cost it half of its speed in padding.
     return lambda texts: list(model.embed(sorted(texts, key=len), batch_size=32))

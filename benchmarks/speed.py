@@ -7,7 +7,6 @@ sentence-transformers[onnx] and fastembed.
 import argparse
 import json
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,12 +15,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import archives, chart, datasets, inside, peer, synthetic
+from benchmarks import chart, datasets, inside, peer, synthetic, translations
 from benchmarks.archives import markdown
 from benchmarks.processes import dejacheck, processor, timed, write_lines
-from dejacheck import Archive, read_fact_checks
+from benchmarks.synthetic import SIZE
+from dejacheck import Archive
+from dejacheck.records import POST_LIMIT
 
-TEXTS, SIZE, POSTS, ALONE = 4_000, 272_447, 4_000, 300
+TEXTS, POSTS, PEER_POSTS, WARMING, ALONE = 4_000, 1_000, 100, 20, 200
 BASELINE = "sentence-transformers"
 
 
@@ -38,114 +39,90 @@ def embedding(scratch: Path, peer_python: str) -> None:
         {"id": r.id, "claim": r.claim, "title": r.title, "summary": r.summary} for r in records
     )
     source = write_lines(scratch / "records.jsonl", fields)
-    texts = {name: inside.encoder_texts(records, name) for name in ("english", "multilingual")}
+    (file := scratch / "texts.json").write_text(json.dumps(texts := inside.encoder_texts(records)))
 
-    def peer_seconds(name, retriever):
-        (scratch / "texts.json").write_text(json.dumps(texts[retriever]))
+    def peer_seconds(name):
         python = sys.executable if name == BASELINE else peer_python
-        command = [
-            python,
-            peer.__file__,
-            name,
-            inside.model_folder(retriever),
-            scratch / "texts.json",
-        ]
+        command = [python, peer.__file__, name, inside.model_folder(), file]
         return float(subprocess.check_output(command).split()[-1])
 
-    seconds = {name: peer_seconds(name, "english") for name in peer.PEERS}
-    baseline = {
-        "english": seconds[BASELINE],
-        "multilingual": peer_seconds(BASELINE, "multilingual"),
-    }
-    for system in ("english", "fast"):
-        Archive.create(scratch / f"warm-{system}", system=system)
-        seconds[system] = dejacheck("add", scratch / system, source, "--system", system).seconds
-    unembedded = Archive.create(scratch / "later", system="english")
+    seconds = {name: peer_seconds(name) for name in peer.PEERS}
+    unembedded = Archive.create(scratch / "later")
     unembedded.add(records, embed=False)
-    own_model = baseline["multilingual"]
-    rows = [
-        *([name, seconds[name], seconds[BASELINE]] for name in peer.PEERS),
-        ["`Archive.embed`, `english`", timed(unembedded.embed), seconds[BASELINE]],
-        ["`add`, `english`, whole process", seconds["english"], seconds[BASELINE]],
-        [f"{BASELINE}, `fast`'s model", own_model, own_model],
-        ["`add`, `fast`, whole process", seconds["fast"], own_model],
-    ]
-    shown = ([label, f"{TEXTS / own:.0f}", f"{theirs / own:.1f}x"] for label, own, theirs in rows)
-    print(markdown([f"{TEXTS:,} fact-checks", "A second", f"Against {BASELINE}"], shown))
+    seconds["`Archive.embed`"] = timed(unembedded.embed)
+    seconds["`add`, whole process"] = dejacheck("add", scratch / "whole", source).seconds
+    rows = ([n, f"{TEXTS / s:.0f}", f"{seconds[BASELINE] / s:.1f}x"] for n, s in seconds.items())
+    print(markdown([f"{TEXTS:,} fact-checks", "A second", f"Against {BASELINE}"], rows))
 
-    shares, operations = inside.encoder_profile(
-        inside.token_counts(texts["english"][:200], "english")
-    )
+    shares, operations = inside.encoder_profile(texts[:200])
     total, products = sum(shares.values()), shares["DynamicQuantizeMatMul"]
     print(", ".join(f"{name} {part / total:.0%}" for name, part in shares.items()))
     print(f"One core: {operations / products / 1e9:.0f} G int8 operations a second in the")
     print(f"products, and {operations / total / 1e9:.0f} over the whole network\n")
 
-    added = dejacheck("add", scratch / "articles", datasets.source_of("tweets"), "--no-embed")
-    answered = dejacheck("search", scratch / "articles", real_posts()[0])
-    print(f"First answer from the articles, before they are embedded: {added}; {answered}")
-
 
 def latencies(search, posts: list[str]) -> np.ndarray:
     """The median and 99th percentile in ms, after other posts have warmed the caches."""
-    seconds = [timed(lambda post=post: search(post)) for post in posts[: 100 + ALONE]]
-    return 1000 * np.percentile(seconds[100:], [50, 99])
+    seconds = [timed(lambda post=post: search(post)) for post in posts[: WARMING + ALONE]]
+    return 1000 * np.percentile(seconds[WARMING:], [50, 99])
 
 
-def at_size(scratch: Path, system: str, size: int, posts: list[str], batch: int) -> float:
-    folder = scratch / "large"
-    added = dejacheck("add", folder, synthetic.source(size), "--no-embed", "--system", system)
-    synthetic.fill_vectors(archive := Archive(folder))
-    median, slow = latencies(archive.search, posts)
-    file = write_lines(scratch / "posts.jsonl", ({"text": text} for text in posts[:batch]))
-    matched = dejacheck("match", folder, file, "--out", scratch / "found.run")
-    start = np.array([time.process_time(), time.thread_time()])
-    list(archive.match(posts[-256:]))
-    everything, own = ([time.process_time(), time.thread_time()] - start) * 1000 / 256
-    searches = sorted((dejacheck("search", folder, p) for p in posts[:5]), key=lambda m: m.seconds)
-    new = [{"claim": f"The zebra number {n} of Quillon zoo can count."} for n in range(10)]
-    more = dejacheck("add", folder, write_lines(scratch / "ten.jsonl", new))
-    found = dejacheck("search", folder, new[7]["claim"], "-k", 1)
-    assert new[7]["claim"] in found.output
-    figures = {
-        "`add --no-embed`": added,
-        "One post, warm: median, p99": f"{median:.0f} ms, {slow:.0f} ms",
-        "`match`, whole process": f"{batch / matched.seconds:.1f}/s, {matched.megabytes:,.0f} MB",
-        "CPU a post: encoders and scan, the rest": f"{everything - own:.0f} ms, {own:.0f} ms",
-        "`search`, whole process": searches[2],
-        "`add` 10, then `search`": f"{more.seconds:.2f} s + {found.seconds:.2f} s",
-        "Recall@10 of the int8 scan": inside.dense_recall(archive, posts[:100]),
-        "On disk": f"{archive.info().size_bytes / 1e9:.1f} GB",
+def _shown(milliseconds: np.ndarray) -> str:
+    return ", ".join(f"{each:,.0f} ms" for each in milliseconds)
+
+
+def longest_post(claim: str) -> str:
+    """Prose up to the limit on a post's length, with a claim in its middle."""
+    prose = " ".join(row.texts["en"] for row in translations.parallel())[: POST_LIMIT - 1_000]
+    return prose[: POST_LIMIT // 2] + prose[POST_LIMIT // 2 :].replace(". ", f". {claim} ", 1)
+
+
+def at_size(scratch: Path, size: int, posts: list[str], batch: int) -> dict[str, float]:
+    """`fast` takes other posts, since the vectors of those that `default` saw are kept."""
+    archive = synthetic.archive(size)
+    times = {
+        "default": latencies(archive.search, posts),
+        "fast": latencies(inside.as_fast(archive).search, posts[::-1]),
     }
-    shutil.rmtree(folder)
-    print(markdown([f"`{system}`", f"{size:,} records"], figures.items()), flush=True)
-    return median
+    file = write_lines(scratch / "posts.jsonl", ({"text": text} for text in posts[:batch]))
+    matched = dejacheck("match", archive.path, file, "--out", scratch / "found.run")
+    searches = [dejacheck("search", archive.path, post) for post in posts[:5]]
+    new = [{"id": f"z{n}", "claim": f"The zebra Quillon can count up to {n}0."} for n in range(10)]
+    more = dejacheck("add", archive.path, write_lines(scratch / "ten.jsonl", new), "--replace")
+    post, start = longest_post(new[7]["claim"]), time.perf_counter()
+    assert archive.search(post).matches[0].fact_check.id.startswith("z")
+    longest = time.perf_counter() - start
+    archive.remove(*(record["id"] for record in new))
+    figures = {
+        **{f"One post with `{name}`: median, p99": _shown(own) for name, own in times.items()},
+        "`match`, whole process": f"{batch / matched.seconds:.1f}/s, {matched.megabytes:,.0f} MB",
+        "`search`, whole process": sorted(searches, key=lambda each: each.seconds)[2],
+        "A post at the length limit": f"{longest:.1f} s",
+        "`add` of 10 more": f"{more.seconds:.1f} s",
+    }
+    print(markdown(["dejacheck", f"{size:,} records"], figures.items()), flush=True)
+    return {f"dejacheck {name}": own[0] for name, own in times.items()}
 
 
 def searching(scratch: Path, _: str) -> None:
     from benchmarks.stack import Stack
 
-    posts = real_posts()
-    medians = {
-        f"dejacheck {system}": at_size(scratch, system, SIZE, posts, POSTS)
-        for system in ("english", "fast")
-    }
-    texts = [f"{r.claim} {r.title} {r.summary}" for r in read_fact_checks(synthetic.source(SIZE))]
-    stack = Stack(texts, np.random.default_rng(0).standard_normal((SIZE, 384), np.float32))
-    rows = []
+    posts, archive, rows = real_posts(), synthetic.archive(SIZE), []
+    medians = at_size(scratch, SIZE, posts, POSTS)
+    ids, vectors = inside.vectors(archive)
+    records = {record.id: record for record in archive}
+    stack = Stack([records[id] for id in ids], vectors)
     for name, way in stack.ways.items():
-        medians[name], slow = latencies(lambda post, way=way: way([post]), posts)
-        rows.append([name, f"{medians[name]:.0f} ms, {slow:.0f} ms"])
-    rows.append(
-        [f"The same, {POSTS:,} posts", f"{POSTS / timed(lambda: stack.fused(posts)):.1f}/s"]
-    )
-    print(markdown(["Peers, warm", "One post: median, p99"], rows))
-    print(f"Recall@10 on 2A's vectors: {inside.dense_recall(archives.whole('2a'), posts[:200])}")
+        times = latencies(lambda post, way=way: way([post]), posts)
+        rate = PEER_POSTS / timed(lambda way=way: way(posts[:PEER_POSTS]))
+        medians[name] = times[0]
+        rows.append([name, _shown(times), f"{rate:.1f}"])
+    print(markdown(["Peers, warm", "One post: median, p99", "Posts a second"], rows), flush=True)
     chart.draw(medians)
 
 
 def tenfold(scratch: Path, _: str) -> None:
-    at_size(scratch, "english", 10 * SIZE, real_posts(), POSTS // 10)
+    at_size(scratch, 10 * SIZE, real_posts(), POSTS // 5)
 
 
 if __name__ == "__main__":

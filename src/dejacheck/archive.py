@@ -42,9 +42,10 @@ from dejacheck.search.verifier.judge import Judge
 from dejacheck.store import database, fact_checks, feedback, history
 from dejacheck.store.folder import copy_of, size_of
 from dejacheck.systems.system import System, load_system
+from dejacheck.workers import MOST_THREADS, core_count, in_threads
 
 StrPath = str | os.PathLike[str]
-_BATCH = 128
+_BATCH, _POSTS_A_THREAD = 128, 4
 
 
 class Archive:
@@ -124,7 +125,7 @@ class Archive:
         return changes
 
     def embed(self, *, device: str = "cpu", progress: Progress = no_progress) -> None:
-        """Compute the vectors that are missing. An interrupted run loses two batches at most."""
+        """Compute the vectors that are missing. An interrupted run loses a few seconds of work."""
         embedding.embed(self._store, on_device(device), progress)
 
     def search(
@@ -172,6 +173,25 @@ class Archive:
                 whole[number] = with_all_text(post, translator, with_frames=compares)
             except InputError as error:
                 results[number] = Result(post=post, error=str(error))
+        notes = [f"Pictures were not compared: {NEEDS_EXTRA}"] * (
+            compares and not has_media_extra()
+        )
+        found = self._side_by_side(list(whole.values()), k, filters)
+        for number, result in zip(whole, found, strict=True):
+            results[number] = replaced(result, notes=(*result.notes, *unread(result.post), *notes))
+        return [results[number] for number in range(len(posts))]
+
+    def _side_by_side(self, posts: list[Post], k: int, filters: Filters) -> list[Result]:
+        """Most of a verifier's time is spent outside Python, so threads fill the cores."""
+        recipe, size = self._store.current_system().recipe, _POSTS_A_THREAD
+        if len(posts) <= size or not recipe.verifier or recipe.has_large_tools:
+            return self._search(posts, k, filters)
+        parts = [posts[start : start + size] for start in range(0, len(posts), size)]
+        threads = min(core_count(), MOST_THREADS)
+        done = in_threads(lambda part: self._search(part, k, filters), parts, threads, len(parts))
+        return [result for results in done for result in results]
+
+    def _search(self, posts: list[Post], k: int, filters: Filters) -> list[Result]:
         with self._store.reading() as (connection, index):
             allowed, notes = apply_filters(index, filters)
             if index.embedded < 1:
@@ -180,13 +200,9 @@ class Archive:
                     "across languages may be missing: `dejacheck embed` does the rest."
                 )
             notes += index.system.notes
-            if compares and not has_media_extra():
-                notes.append(f"Pictures were not compared: {NEEDS_EXTRA}")
             scope = Scope(index, connection, index.live, allowed, k, plugins=self._store.plugins)
-            found = pipeline.search(scope, list(whole.values()), self._store.thresholds(connection))
-        for number, result in zip(whole, found, strict=True):
-            results[number] = replaced(result, notes=(*result.notes, *unread(result.post), *notes))
-        return [results[number] for number in range(len(posts))]
+            found = pipeline.search(scope, posts, self._store.thresholds(connection))
+        return [replaced(result, notes=(*result.notes, *notes)) for result in found]
 
     def _has_pictures(self) -> bool:
         with self._store.reading() as (_, index):

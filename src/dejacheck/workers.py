@@ -11,6 +11,8 @@ from dejacheck.errors import InputError, SetupError
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+MOST_THREADS = 4
+"""How many posts one process verifies at once before Python's share holds it back."""
 # Each holds about 100 MB to index, and its own encoders to match.
 _MOST_WORKERS = 4
 _IDLE_SECONDS = 30

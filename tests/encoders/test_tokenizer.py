@@ -27,3 +27,9 @@ def both(request, tmp_path_factory):
 def test_ids_are_those_of_the_whole_tokenizer(both, text):
     ours, whole = both
     assert ours(text) == whole.encode(text).ids
+
+
+def test_they_still_are_after_thousands_of_words(both):
+    ours, whole = both
+    texts = [*(f"word{n} शब्द{n} 𓀀{n}" for n in range(1_100)), *CLAIMS.values(), "ไวรัส柠檬 a\0b"]
+    assert list(map(ours, texts)) == [each.ids for each in whole.encode_batch(texts)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,9 @@ from dejacheck.workers import core_count
 
 # No tokenizer makes fewer tokens than this from ordinary text, so the rest need not be read.
 _CHARACTERS_PER_TOKEN = 16
+# Several stages ask for a passage's vector, and the longest post has about 2,000 passages.
+_QUERIES_KEPT = 4_096
+_TASKS_A_CORE = 16
 
 
 class Int8Encoder:
@@ -29,14 +33,19 @@ class Int8Encoder:
         self._head = load_head(compiled)
         self._width = len(self._head(self._positions[0]))
         self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="encoder")
+        self._query = lru_cache(_QUERIES_KEPT)(self._encode_one)
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
         usage = self._usage
         prefix = usage.query_prefix if role == "query" else usage.document_prefix
         # As in sentence-transformers, a prefix that is not pooled takes the first token with it.
         skipped = len(self._ids(prefix)) - 1 if prefix and not usage.pools_prefix else 0
-        run = self._workers.map if len(texts) > 1 else map
-        rows = list(run(lambda text: self._encode_one(prefix + text, skipped), texts))
+        one = self._query if role == "query" else self._encode_one
+        size = 1 + len(texts) // (_TASKS_A_CORE * core_count())
+        tasks = [texts[start : start + size] for start in range(0, len(texts), size)]
+        run = self._workers.map if len(tasks) > 1 else map
+        done = run(lambda task: [one(prefix + text, skipped) for text in task], tasks)
+        rows = [row for own in done for row in own]
         return unit(np.array(rows, dtype=np.float32).reshape(len(rows), self._width))
 
     def _ids(self, text: str) -> list[int]:
@@ -49,5 +58,5 @@ class Int8Encoder:
         (states,) = self._session.run(None, {"x": self._words[ids] + self._positions[: len(ids)]})
         states, pooling = states[min(skipped, len(ids) - 1) :], self._usage.pooling
         if pooling == "cls":
-            return self._head(states[0])
+            return self._head(states[0].copy())
         return self._head(states.max(axis=0) if pooling == "max" else states.mean(axis=0))

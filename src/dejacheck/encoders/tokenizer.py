@@ -7,17 +7,20 @@ the library is given just those.
 
 import json
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tokenizers.models import Unigram
 
 _WHOLE, _FRAME, _PIECES, _SCORES, _IDS = (
     "tokenizer.json", "frame.json", "pieces.npy", "scores.npy", "ids.npy",
 )  # fmt: skip
+# A table of the pieces takes 0.1 s to build, and is then quicker than the file.
+_WORTH_A_TABLE = 3_000
 
 
 def compile_tokenizer(source: Path, target: Path) -> None:
@@ -76,10 +79,20 @@ class _MappedUnigram:
             for start in range(len(word))
             for end in range(start + 1, min(len(word), start + longest) + 1)
         }
-        wanted = np.array(list(parts), self._pieces.dtype)
-        at = np.minimum(self._pieces.searchsorted(wanted), len(self._pieces) - 1)
-        at = at[self._pieces[at] == wanted]
+        at = self._places(parts)
         vocabulary = zip(self._pieces[at].tolist(), self._scores[at].tolist(), strict=True)
         ids = [self._unknown, self._unknown, *self._ids[at].tolist()]
         tokens = Unigram([*self._always, *vocabulary], 0).tokenize(word)
         return tuple(ids[token.id] for token in tokens)
+
+    def _places(self, parts: set[str]) -> NDArray[np.intp]:
+        """Of those that are pieces."""
+        if self._word_ids.cache_info().misses > _WORTH_A_TABLE:
+            return np.array([self._table[part] for part in parts if part in self._table], np.intp)
+        wanted = np.array(list(parts), self._pieces.dtype)
+        at = np.minimum(self._pieces.searchsorted(wanted), len(self._pieces) - 1)
+        return np.asarray(at[self._pieces[at] == wanted])
+
+    @cached_property
+    def _table(self) -> dict[str, int]:
+        return {piece: at for at, piece in enumerate(self._pieces.tolist())}

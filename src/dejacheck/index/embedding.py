@@ -42,14 +42,14 @@ Runner = Callable[[System, Iterable[Batch]], Iterable[tuple[Batch, Vectors | Non
 
 
 def on_device(device: str) -> Runner:
-    """The next batch is read, and the last one stored, while one is being encoded."""
+    """Two batches are under way, so the cores stay busy while another is read or stored."""
 
     def encode(system: System, batch: Batch) -> tuple[Batch, Vectors | None]:
         encoder = system.encoder(batch.retriever, device) if batch.texts else None
         return batch, encoder.encode(batch.texts, "document") if encoder else None
 
     def run(system: System, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Vectors | None]]:
-        return in_threads(partial(encode, system), batches, 1)
+        return in_threads(partial(encode, system), batches, 2)
 
     return run
 

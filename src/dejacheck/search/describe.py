@@ -1,6 +1,6 @@
 """The third stage: for each passage, a table of features with a row for each candidate."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,7 +17,7 @@ class Table:
     """A column is computed when it is first asked for. systems/columns.py explains their names."""
 
     pairs: Pairs
-    signals: dict[str, Signal]
+    signals: dict[str, Callable[[], Signal]]
     _columns: dict[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -36,7 +36,7 @@ class Table:
             return np.asarray(np.max([self[part] for part in column.split("|")], axis=0))
         name, _, form = column.partition(".")
         if name in self.signals:
-            return self.signals[name].form(form)
+            return self.signals[name]().form(form)
         if name in DERIVED_FEATURES:
             source, derive = DERIVED_FEATURES[name]
             values = derive(self[source], self.pairs)

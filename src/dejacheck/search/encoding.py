@@ -8,6 +8,7 @@ from dejacheck.encoders.base import Vectors
 from dejacheck.index.reader import Index
 from dejacheck.search.dense import Cosines, cosines_of
 from dejacheck.search.prepare import Passage, Query
+from dejacheck.search.scope import Scope
 from dejacheck.workers import core_count
 
 Awaited = Mapping[str, Callable[[], Cosines]]
@@ -23,8 +24,8 @@ _HELPERS = ThreadPoolExecutor(core_count(), thread_name_prefix="dense")
 class InBackground:
     """A `CosineSource` that works on the next passages while the caller ranks the present one."""
 
-    def __init__(self, index: Index, queries: Sequence[Query]) -> None:
-        self._index = index
+    def __init__(self, scope: Scope, queries: Sequence[Query]) -> None:
+        self._scope = scope
         self._passages = [passage for query in queries for passage in query.passages]
         self._places = {passage: place for place, passage in enumerate(self._passages)}
         self._groups: dict[int, dict[Passage, Awaited]] = {}
@@ -38,7 +39,7 @@ class InBackground:
         return self._groups[group][passage]
 
     def _start(self, first: int) -> dict[Passage, Awaited]:
-        index, passages = self._index, self._passages[first : first + _GROUP]
+        index, passages = self._scope.index, self._passages[first : first + _GROUP]
 
         def work(name: str, texts: list[str]) -> list[Cosines]:
             return cosines_of(index, name, index.system.encoder(name).encode(texts, "query"))

@@ -6,6 +6,7 @@ from dejacheck.records import Post, Result
 from dejacheck.search.answer import answer
 from dejacheck.search.describe import describe
 from dejacheck.search.encoding import InBackground
+from dejacheck.search.long_posts import narrowed
 from dejacheck.search.prepare import prepare
 from dejacheck.search.retrieve import retrieve
 from dejacheck.search.scope import Scope
@@ -15,8 +16,8 @@ from dejacheck.search.verify import Verified, verify
 
 
 def rank(scope: Scope, posts: Sequence[Post]) -> Iterator[Ranking]:
-    queries = [prepare(scope.index, post) for post in posts]
-    cosines = InBackground(scope.index, queries)
+    queries = [narrowed(scope, prepare(scope.index, post)) for post in posts]
+    cosines = InBackground(scope, queries)
     for query in queries:
         retrieved = retrieve(scope, query, cosines)
         described = describe(retrieved)

@@ -1,6 +1,8 @@
 """The second stage: each retriever's best fact-checks for each passage, scored by all of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -22,7 +24,7 @@ class Candidates:
 
     passage: Passage
     positions: Positions
-    signals: dict[str, Signal]
+    signals: dict[str, Callable[[], Signal]]
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def _candidates(scope: Scope, passage: Passage, dense: Awaited, also: Positions)
     scores = {
         name: values
         for name, part in recipe.lexical.items()
-        if (values := lexical_scores(index, part, passage)) is not None
+        if part.top and (values := lexical_scores(index, part, passage)) is not None
     }
     scores |= {n: retrieved_scores(scope, part, passage.text) for n, part in recipe.plugged.items()}
     lists = [found for name in scores for found in _lists(scope, passage, name, scores[name])]
@@ -74,13 +76,22 @@ def _candidates(scope: Scope, passage: Passage, dense: Awaited, also: Positions)
     positions = (
         np.flatnonzero(scope.allowed) if everything else np.unique(np.concatenate([also, *lists]))
     )
-    signals = {
+    known = {
         name: dense_signal(scope, name, cosines[name], positions, everything)
         if name in cosines
         else lexical_signal(scope, name, scores.get(name), positions)
-        for name in recipe.retrievers
+        for name, part in recipe.retrievers.items()
+        if part.top or name not in recipe.lexical
     }
-    return Candidates(passage, positions, signals)
+
+    def signal(name: str) -> Signal:
+        """A retriever that only supplies a feature does not run until that is asked for."""
+        if name in known:
+            return known[name]
+        own = lexical_scores(index, recipe.lexical[name], passage)
+        return lexical_signal(scope, name, own, positions)
+
+    return Candidates(passage, positions, {n: cache(partial(signal, n)) for n in recipe.retrievers})
 
 
 def _lists(scope: Scope, passage: Passage, name: str, scores: Floats) -> list[Positions]:

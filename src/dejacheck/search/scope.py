@@ -35,11 +35,17 @@ class Scope:
     @cached_property
     def sample(self) -> Positions:
         """Evenly spread positions, enough to give the mean and spread of a retriever's scores."""
-        return np.flatnonzero(self.present)[:: max(1, self.size // _SAMPLE)]
 
-    def highest(self, scores: Floats) -> float:
-        at = scores.argmax()  # Far faster than a masked maximum, and nearly always present.
-        return max(0.0, float(scores[at] if self.present[at] else scores[self.present].max()))
+        def spread() -> Positions:
+            return np.flatnonzero(self.present)[:: max(1, self.size // _SAMPLE)].copy()
+
+        is_whole = self.present is self.index.live
+        return np.asarray(self.index.cached("sample", spread) if is_whole else spread())
+
+
+def highest(scores: Floats, among: Mask) -> float:
+    at = scores.argmax()  # Far faster than a masked maximum, and nearly always among them.
+    return max(0.0, float(scores[at] if among[at] else scores[among].max()))
 
 
 def best(scores: Floats, among: Mask, count: int, floor: float) -> Positions:

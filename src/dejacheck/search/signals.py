@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dejacheck.search.dense import Cosines, vectors_at
-from dejacheck.search.scope import Scope, best
+from dejacheck.search.scope import Scope, best, highest
 from dejacheck.store.postings import Floats, Positions
 
 EMBEDDED_ON_DEMAND = 24
@@ -46,11 +46,11 @@ def lexical_signal(scope: Scope, name: str, scores: Floats | None, positions: Po
     if scores is None:
         return Signal(np.zeros(len(positions)), np.zeros(len(positions), bool), 0, 0, 0, 1)
     sample = scores[scope.sample]
-    highest = scope.highest(scores)
+    top = highest(scores, scope.present)
     part = scope.index.system.recipe.lexical.get(name)  # A user's own retriever has no index.
     covered = (scope.index.column(f"{part.index}/lengths") if part else scores)[positions] > 0
     return Signal(
-        scores[positions], covered, highest, float(sample.mean()), float(sample.std()), scope.size
+        scores[positions], covered, top, float(sample.mean()), float(sample.std()), scope.size
     )
 
 
@@ -77,7 +77,7 @@ def dense_signal(
     covered = index.column(f"key/{name}")[positions] != 0
     if not len(sample):
         return Signal(scores[positions], covered, 0, 0, 0, 1)
-    highest = scope.highest(scores)
+    top = highest(scores, scope.present)
     return Signal(
-        scores[positions], covered, highest, float(sample.mean()), float(sample.std()), len(sample)
+        scores[positions], covered, top, float(sample.mean()), float(sample.std()), len(sample)
     )

@@ -138,6 +138,13 @@ class Training(_Part):
     tied: bool = False
 
 
+class Bounds(_Part):
+    """Limits on the work for one post, at a small risk of missing something. 0 is no limit."""
+
+    parts: int = Field(default=0, ge=0)
+    scan: int = Field(default=0, ge=0)
+
+
 class Recipe(_Part):
     name: str
     description: str = ""
@@ -152,6 +159,7 @@ class Recipe(_Part):
     reranker: Reranking | None = None
     verifier: Verification | None = None
     training: Training = Training()
+    bounds: Bounds = Bounds()
 
     @model_validator(mode="before")
     @classmethod
@@ -171,7 +179,7 @@ class Recipe(_Part):
     def before_scoring(self) -> dict[str, Any]:
         """All but the encoders that decides what the scorer sees. A calibration belongs to it."""
         others = {"name", "description", "version", "scorer", "reranker", "verifier", "training"}
-        data = self.model_dump(mode="json", exclude=others, exclude_defaults=True)
+        data = self.model_dump(mode="json", exclude={*others, "bounds"}, exclude_defaults=True)
         for part in data["retrievers"].values():
             part.pop("encoder", None)
             part.pop("same_claim", None)

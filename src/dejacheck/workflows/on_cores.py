@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dejacheck.archive import Archive, store_of
 from dejacheck.records import Filters, Post, Result
-from dejacheck.workers import core_count, in_workers
+from dejacheck.workers import MOST_THREADS, core_count, in_workers
 
 _WORTH_WORKERS, _POSTS_A_TASK = 400, 32
 _SMALL_WIDTH = 512
@@ -26,10 +26,11 @@ def match(
 
 
 def _is_light(archive: Archive) -> bool:
-    """Large models, and embedding on demand, fill the cores from one process, in less memory."""
+    """Large models, a verifier and embedding on demand fill the cores from one process."""
     with store_of(archive).reading() as (_, index):
         return (
             not index.system.recipe.has_large_tools
+            and not (index.system.recipe.verifier and core_count() <= MOST_THREADS)
             and all(
                 p.encoder.backend in {"auto", "int8"} for p in index.system.recipe.dense.values()
             )

@@ -15,6 +15,7 @@ from dejacheck.records import FactCheck, Post, Relation
 from dejacheck.search.verifier.features import features_of
 from dejacheck.search.verifier.network import RELATIONS, Network
 from dejacheck.search.verifier.pairing import FIELDS, Embedder, document_of
+from dejacheck.search.verifier.reading import Reader
 from dejacheck.search.verifier.texts import Pair
 from dejacheck.systems.recipe import Dense
 from dejacheck.systems.system import System
@@ -26,7 +27,7 @@ _NEVER_CERTAIN = 1e-4
 _FAR, _CLOSE, _FEW_WORDS = 0.4, 0.7, 0.3
 _ONE_SUBJECT = 0.55
 _UNRELATED = np.array([0.002, 0, 0.1, 0.898], np.float32)
-_network = lru_cache(maxsize=2)(Network)
+_network, _reader = lru_cache(maxsize=2)(Network), lru_cache(maxsize=2)(Reader)
 
 
 @dataclass(frozen=True)
@@ -96,10 +97,9 @@ class Judge:
         ]
         if worth:
             model = load_cross_encoder(self.settings.model, self.settings.layers)
-            for at, states in zip(
-                worth, model.read([pairs[at].texts for at in worth]), strict=True
-            ):
-                chances[at] = self._network.read(features[at], self._network.pooled(states))
+            readings = _reader(model, self._network)([pairs[at].texts for at in worth])
+            for at, pooled in zip(worth, readings, strict=True):
+                chances[at] = self._network.read(features[at], pooled)
         return [self._verdict(pair, chances[at], at in worth) for at, pair in enumerate(pairs)]
 
     def _verdict(self, pair: Pair, chances: Vectors, is_read: bool) -> Verdict:
