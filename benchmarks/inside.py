@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from dejacheck import Archive, Post
+from dejacheck import Archive, Filters, Post
 from dejacheck.archive import store_of
 from dejacheck.encoders import compile, hub
 from dejacheck.index.documents import Document
-from dejacheck.search import dense, encoding
+from dejacheck.search import dense
+from dejacheck.search.filters import apply_filters
 from dejacheck.search.prepare import prepare
+from dejacheck.search.scope import Scope, best
+from dejacheck.search.shortlist import shortlisted_cosines
 from dejacheck.systems.system import load_system
 
 _RECIPE = load_system("default").recipe
@@ -58,22 +61,30 @@ def vectors(archive: Archive) -> tuple[list[str], np.ndarray]:
         return ids[ready].tolist(), index.vectors(name, ready)
 
 
-def dense_recall(archive: Archive, texts: list[str]) -> float:
-    """The share of each encoder's exact top 10 that is among the candidates of its int8 pass."""
+def dense_recall(
+    archive: Archive, texts: list[str], filters: Filters, deleted: float
+) -> list[float]:
+    """The share of the exact top 10 among the candidates of the int8 scan, and of the shortlist."""
     shares = []
-    with store_of(archive).reading() as (_, index):
-        queries = [prepare(index, Post(text)) for text in texts]
-        encoded = encoding.encode(index, queries)
-        firsts = [encoded[query.passages[0]] for query in queries if query.passages]
-        for name, files in index.dense.items():
-            stacked = np.array([first[name] for first in firsts if name in first])
-            exact = np.hstack([stacked @ file["exact"].astype(np.float32).T for file in files])
-            top = index.system.recipe.dense[name].top
-            for query, cosines in zip(stacked, exact, strict=True):
-                found = np.argpartition(dense.cosines_of(index, name, query[None])[0].values, -top)
-                tenth = np.partition(cosines, -10)[-10]
-                shares.append(min(10, np.count_nonzero(cosines[found[-top:]] >= tenth)) / 10)
-    return float(np.mean(shares))
+    with store_of(archive).reading() as (connection, index):
+        allowed = apply_filters(index, filters)[0]
+        if deleted:
+            allowed = allowed & (np.random.default_rng(0).random(len(allowed)) > deleted)
+        scope = Scope(index, connection, index.live, allowed)
+        passages = [p for text in texts for p in prepare(index, Post(text)).passages[:1]]
+        queries = index.system.encoder(_NAME).encode(
+            [p.for_encoder(_DENSE) for p in passages], "query"
+        )
+        exact = np.hstack([queries @ f["exact"].astype(np.float32).T for f in index.dense[_NAME]])
+        for passage, query, cosines in zip(passages, queries, exact, strict=True):
+            tenth = np.partition(cosines[allowed], -10)[-10]
+            ways = (
+                dense.cosines_of(index, _NAME, query[None])[0],
+                shortlisted_cosines(scope, _NAME, query, passage.script),
+            )
+            found = (best(way.values, allowed, _DENSE.top, -2) for way in ways)
+            shares.append([min(10, np.count_nonzero(cosines[at] >= tenth)) / 10 for at in found])
+    return np.mean(shares, axis=0).tolist()
 
 
 def encoder_profile(texts: list[str]) -> tuple[dict[str, float], float]:

@@ -19,7 +19,7 @@ from benchmarks import chart, datasets, inside, peer, synthetic, translations
 from benchmarks.archives import markdown
 from benchmarks.processes import dejacheck, processor, timed, write_lines
 from benchmarks.synthetic import SIZE
-from dejacheck import Archive
+from dejacheck import Archive, Filters
 from dejacheck.records import POST_LIMIT
 
 TEXTS, POSTS, PEER_POSTS, WARMING, ALONE = 4_000, 1_000, 100, 20, 200
@@ -121,12 +121,26 @@ def searching(scratch: Path, _: str) -> None:
     chart.draw(medians)
 
 
+def recall(scratch: Path, _: str) -> None:
+    """With real vectors, in an archive that is small enough for a search to scan it whole."""
+    archive, tweets = synthetic.archive(SIZE), real_posts()[:ALONE]
+    hindi = [post.text for post in datasets.split("crosslingual", "dev").posts[:ALONE]]
+    cases = {
+        "Tweets": (tweets, Filters(), 0),
+        "Tweets, with a fifth of the records masked, as when deleted": (tweets, Filters(), 0.2),
+        "Tweets, with `--language hi`": (tweets, Filters(language="hi"), 0),
+        "Hindi passages, with `--language en`": (hindi, Filters(language="en"), 0),
+    }
+    rows = ([name, *inside.dense_recall(archive, *case)] for name, case in cases.items())
+    print(markdown(["Recall@10", "int8 scan", "Shortlist"], rows))
+
+
 def tenfold(scratch: Path, _: str) -> None:
     at_size(scratch, 10 * SIZE, real_posts(), POSTS // 5)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (embedding, searching, tenfold)}
+    parts = {part.__name__: part for part in (embedding, searching, recall, tenfold)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--peer-python", default=sys.executable)

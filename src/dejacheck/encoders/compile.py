@@ -27,7 +27,7 @@ def compiled_folder(spec: EncoderSpec, adapter: bytes | None) -> Path:
 @cache
 def weight_levels() -> int:
     """127, or 63 where the processor adds pairs of 8-bit products in 16 bits and so saturates."""
-    from dejacheck.encoders.runtime import single_threaded
+    from dejacheck.encoders.runtime import session_of
 
     folder = cache_folder() / "encoders" / f"probe-v{_LAYOUT}"
     if not folder.is_dir():  # Building it imports onnx, which takes half a second.
@@ -35,7 +35,7 @@ def weight_levels() -> int:
 
         with whole_folder(folder) as draft:
             (draft / "probe.onnx").write_bytes(build_probe())
-    session = single_threaded(folder / "probe.onnx")
+    session = session_of(folder / "probe.onnx")
     (sums,) = session.run(None, {"x": np.ones((8, 64), dtype=np.float32)})
     return 127 if np.allclose(sums, 64, rtol=0.01) else 63
 

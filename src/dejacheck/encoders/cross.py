@@ -43,11 +43,11 @@ class CrossEncoder:
     """Runs each pair on its own, so that no other pair affects it."""
 
     def __init__(self, compiled: Path) -> None:
-        from dejacheck.encoders.runtime import single_threaded
+        from dejacheck.encoders.runtime import session_of
         from dejacheck.encoders.tokenizer import load_tokenizer
 
         self._config = hub.read_json(compiled / "config.json")
-        self._session = single_threaded(compiled / "graph.onnx")
+        self._session = session_of(compiled / "graph.onnx", min(2, core_count()))
         self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
         self._token_ids = load_tokenizer(compiled, _FIRST_TOKENS)
         self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="cross")

@@ -10,7 +10,7 @@ import numpy as np
 from dejacheck.encoders.base import Role, Vectors, unit
 from dejacheck.encoders.head import load_head
 from dejacheck.encoders.hub import Usage, read_json
-from dejacheck.encoders.runtime import single_threaded
+from dejacheck.encoders.runtime import session_of
 from dejacheck.encoders.tokenizer import load_tokenizer
 from dejacheck.workers import core_count
 
@@ -26,7 +26,7 @@ class Int8Encoder:
 
     def __init__(self, compiled: Path) -> None:
         self._usage = Usage(**read_json(compiled / "usage.json"))
-        self._session = single_threaded(compiled / "graph.onnx")
+        self._session = session_of(compiled / "graph.onnx")
         self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
         self._positions = np.load(compiled / "positions.npy")
         self._token_ids = load_tokenizer(compiled, self._usage.max_tokens)

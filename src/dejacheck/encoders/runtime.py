@@ -8,7 +8,9 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 
 
-def single_threaded(graph: Path) -> onnxruntime.InferenceSession:
+def session_of(graph: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+    """Its threads sleep between steps, since other calls may need the cores."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])

@@ -20,7 +20,7 @@ _WHOLE, _FRAME, _PIECES, _SCORES, _IDS = (
     "tokenizer.json", "frame.json", "pieces.npy", "scores.npy", "ids.npy",
 )  # fmt: skip
 # A table of the pieces takes 0.1 s to build, and is then quicker than the file.
-_WORTH_A_TABLE = 3_000
+_WORTH_A_TABLE = 500
 
 
 def compile_tokenizer(source: Path, target: Path) -> None:

@@ -14,7 +14,7 @@ from dejacheck.drafts import whole_folder
 from dejacheck.encoders import hub
 from dejacheck.encoders.base import EncoderSpec, Vectors, unit
 from dejacheck.encoders.compile import read_weights, weight_levels
-from dejacheck.encoders.runtime import single_threaded
+from dejacheck.encoders.runtime import session_of
 from dejacheck.workers import core_count
 
 # Stored fingerprints hold its vectors, so neither the model nor the grid can simply change.
@@ -33,7 +33,7 @@ def pixels_of(picture: Image.Image) -> Vectors:
 
 class PictureEncoder:
     def __init__(self, compiled: Path) -> None:
-        self._session = single_threaded(compiled / "graph.onnx")
+        self._session = session_of(compiled / "graph.onnx")
         self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="pictures")
 
     def encode(self, pictures: Sequence[Image.Image]) -> Vectors:

@@ -155,6 +155,12 @@ def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:
     return np.rint(vectors / scales[..., None]).astype(np.int8), scales
 
 
+def signs(vectors: Vectors, centre: Vectors) -> NDArray[np.int64]:
+    """A bit for each dimension, in words of 64. Each vector is a column, which is quick to scan."""
+    bits = np.pad(vectors > centre, ((0, 0), (0, -len(centre) % 64)))
+    return np.packbits(bits, axis=1).view(np.int64).T
+
+
 def with_vectors(entry: SegmentEntry, folder: Path, system: System) -> SegmentEntry:
     """The entry with new dense files wherever the store has vectors that its files lack."""
     index, dense = folder / segments.FOLDER, dict(entry.dense)
@@ -171,5 +177,7 @@ def with_vectors(entry: SegmentEntry, folder: Path, system: System) -> SegmentEn
             exact[ready] = [stored[key] for key in keys[ready].tolist()]
             rounded, scales = quantise(exact.astype(np.float32))
             parts: Arrays = {"exact": exact, "rounded": rounded, "scales": scales, "ready": ready}
+            parts["centre"] = exact[ready].mean(axis=0, dtype=np.float32)
+            parts["signs"] = signs(exact, parts["centre"])
             dense[name] = write_arrays(index, parts, {})
     return replace(entry, dense=dense)

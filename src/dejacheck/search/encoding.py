@@ -9,6 +9,7 @@ from dejacheck.index.reader import Index
 from dejacheck.search.dense import Cosines, cosines_of
 from dejacheck.search.prepare import Passage, Query
 from dejacheck.search.scope import Scope
+from dejacheck.search.shortlist import is_too_large_to_scan, shortlisted_cosines
 from dejacheck.workers import core_count
 
 Awaited = Mapping[str, Callable[[], Cosines]]
@@ -41,15 +42,19 @@ class InBackground:
     def _start(self, first: int) -> dict[Passage, Awaited]:
         index, passages = self._scope.index, self._passages[first : first + _GROUP]
 
-        def work(name: str, texts: list[str]) -> list[Cosines]:
-            return cosines_of(index, name, index.system.encoder(name).encode(texts, "query"))
+        def work(name: str, texts: dict[Passage, str]) -> list[Cosines]:
+            vectors = index.system.encoder(name).encode(list(texts.values()), "query")
+            if not is_too_large_to_scan(self._scope, name):
+                return cosines_of(index, name, vectors)
+            both = zip(vectors, texts, strict=True)
+            return [shortlisted_cosines(self._scope, name, v, p.script) for v, p in both]
 
         def wait(future: Future[list[Cosines]], place: int) -> Cosines:
             return future.result()[place]
 
         found: dict[Passage, dict[str, Callable[[], Cosines]]] = {p: {} for p in passages}
         for name, texts in _texts(index, passages).items():
-            future = _HELPERS.submit(work, name, list(texts.values()))
+            future = _HELPERS.submit(work, name, texts)
             for place, passage in enumerate(texts):
                 found[passage][name] = partial(wait, future, place)
         return dict(found)

@@ -17,12 +17,14 @@ from dejacheck.search.verifier.texts import Pair
 from dejacheck.text.phones import spaced_as_in
 
 _IN_THE_BODY, _BODY_SHARE = 0.6, 0.4
-_LEADS = 0.7
+_LEADS, _ALWAYS = 0.7, 2
+# What a reading typically gives the pairs that are passed over.
+_PASSED_OVER = 0.15
 
 
 @dataclass(frozen=True)
 class Verified:
-    """`verdicts` is by position, and empty for a system with no verifier.
+    """`verdicts` is by position, and lacks the fact-checks that were not judged.
 
     `in_body` holds the positions whose verdict is on a sentence of the article, not on its claim.
     """
@@ -34,7 +36,7 @@ class Verified:
 
 
 def verify(ranking: Ranking, judge: Judge | None) -> Verified:
-    """The first few are judged however many are shown, so that `k` cannot change the answer."""
+    """The first few are looked at however many are shown, so that `k` cannot change the answer."""
     retrieved = ranking.retrieved
     if not judge or not retrieved.query.passages:
         return Verified(ranking, judge)
@@ -44,14 +46,33 @@ def verify(ranking: Ranking, judge: Judge | None) -> Verified:
     pairs = _pairs(judge, scope, retrieved.query.post, positions)
     if not pairs:
         return Verified(ranking, judge)
+    wanted = dict(zip(positions, pairs, strict=True))
     if retrieved.query.is_chatter:
         verdicts = [Verdict(pair, 0.0, "unrelated", False) for pair in pairs]
     else:
-        verdicts = judge.verdicts(pairs)
-    found = dict(zip(positions, verdicts, strict=True))
+        contenders = _contenders(ranking, judge)
+        wanted = {
+            position: pair
+            for position, pair in wanted.items()
+            if position in contenders or _is_quoted(pair) or not judge.is_long_shot(pair)
+        }
+        verdicts = judge.verdicts(list(wanted.values()))
+    found = dict(zip(wanted, verdicts, strict=True))
     in_body = {} if retrieved.query.is_chatter else _in_bodies(judge, found)
     found |= in_body
     return Verified(_reordered(ranking, judge, found), judge, found, frozenset(in_body))
+
+
+def _contenders(ranking: Ranking, judge: Judge) -> set[int]:
+    """Those that are judged whatever a glance says, since they may well end up first."""
+    scores = ranking.scores[: judge.settings.depth]
+    near = np.count_nonzero(scores >= scores[:1] - judge.settings.margin)
+    return {*ranking.positions[: max(_ALWAYS, near)].tolist(), *ranking.retrieved.known.found}
+
+
+def _is_quoted(pair: Pair) -> bool:
+    """Whether a sentence of the body is much closer to the post than the claim is."""
+    return _IN_THE_BODY <= pair.body_sentence[1] > pair.covered + _BODY_SHARE
 
 
 def _pairs(judge: Judge, scope: Scope, post: Post, positions: list[int]) -> list[Pair]:
@@ -89,9 +110,7 @@ def _in_bodies(judge: Judge, verdicts: dict[int, Verdict]) -> dict[int, Verdict]
     quoting = {
         position: verdict.pair
         for position, verdict in verdicts.items()
-        if verdict.probability + verdict.denial < _BODY_SHARE
-        and verdict.pair.body_sentence[1] >= _IN_THE_BODY
-        and verdict.pair.body_sentence[1] > verdict.pair.covered + _BODY_SHARE
+        if verdict.probability + verdict.denial < _BODY_SHARE and _is_quoted(verdict.pair)
     }
     quotes = [document_of(FactCheck(id="-", claim=p.body_sentence[0])) for p in quoting.values()]
     vectors = judge.embedder.documents(quotes) if quotes else ()
@@ -107,14 +126,21 @@ def _in_bodies(judge: Judge, verdicts: dict[int, Verdict]) -> dict[int, Verdict]
 
 
 def _reordered(ranking: Ranking, judge: Judge, verdicts: dict[int, Verdict]) -> Ranking:
-    """Those of the same claim lead. The places keep their scores, which therefore still fall."""
+    """Those of the same claim lead, and the first is always one that was judged.
+
+    The places keep their scores, which therefore still fall.
+    """
+    settings, order = judge.settings, np.arange(len(ranking.positions))
+    judged = [verdicts.get(position) for position in ranking.positions[: settings.depth].tolist()]
 
     def merit(place: int) -> tuple[bool, float]:
-        verdict = verdicts[int(ranking.positions[place])]
-        about = log_odds(verdict.probability + verdict.denial)
-        return verdict.probability >= _LEADS, ranking.scores[place] + judge.settings.weight * about
+        verdict = judged[place]
+        about = log_odds(verdict.probability + verdict.denial if verdict else _PASSED_OVER)
+        leads = bool(verdict and verdict.probability >= _LEADS)
+        return leads, ranking.scores[place] + settings.weight * about
 
-    order = np.arange(len(ranking.positions))
-    order[: judge.settings.depth] = sorted(order[: judge.settings.depth], key=merit, reverse=True)
+    places = sorted(range(len(judged)), key=merit, reverse=True)
+    first = [place for place in places if judged[place]][:1]
+    order[: len(places)] = list(dict.fromkeys([*first, *places]))
     passages = [ranking.passages[place] for place in order]
     return replace(ranking, positions=ranking.positions[order], passages=passages)

@@ -122,6 +122,8 @@ class Verification(_Part):
     depth: int = Field(default=5, ge=1)
     limit: int = Field(default=30, ge=1)
     floor: float = Field(default=0.1, ge=0, le=1)
+    promise: float = Field(default=0.4, ge=0, le=1)
+    margin: float = Field(default=1.5, ge=0)
     weight: float = Field(default=1.0, ge=0)
     slope: float = Field(default=1.0, gt=0)
     shift: float = 0.0

@@ -56,6 +56,7 @@ class Judge:
         self.retriever = Dense(kind="dense", encoder=self.settings.encoder, fields=FIELDS)
         self._adapter = system.parts.get(self.settings.encoder.adapter or "")
         self._network = _network(system.parts[self.settings.fitted])
+        self._features = lru_cache(maxsize=64)(features_of)
 
     def make_ready(self) -> None:
         """Fail now if a model cannot be had."""
@@ -83,23 +84,26 @@ class Judge:
         post = document_of(FactCheck(id="post", claim=pair.passage.text))
         return Pair(claim, post, pair.post.vectors[pair.best])
 
+    def _glance(self, pair: Pair) -> Vectors:
+        return _UNRELATED if _is_far(pair) else self._network.glance(self._features(pair))
+
+    def _needs_reading(self, pair: Pair, glance: Vectors) -> bool:
+        """Being the same claim and denying it both count, since a glance cannot tell them apart."""
+        return bool(glance[:2].sum() >= self.settings.floor or pair.cosines.max() >= _CLOSE)
+
+    def is_long_shot(self, pair: Pair) -> bool:
+        """Whether its verdict would take a reading, which seldom finds the claim in such a pair."""
+        glance = self._glance(pair)
+        return self._needs_reading(pair, glance) and glance[:2].sum() < self.settings.promise
+
     def _verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
-        features = list(map(features_of, pairs))
-        chances = [
-            _UNRELATED if _is_far(pair) else self._network.glance(own)
-            for pair, own in zip(pairs, features, strict=True)
-        ]
-        # Being the same claim and denying it both count, since a glance cannot tell them apart.
-        worth = [
-            at
-            for at, pair in enumerate(pairs)
-            if chances[at][:2].sum() >= self.settings.floor or pair.cosines.max() >= _CLOSE
-        ]
+        chances = list(map(self._glance, pairs))
+        worth = [at for at, pair in enumerate(pairs) if self._needs_reading(pair, chances[at])]
         if worth:
             model = load_cross_encoder(self.settings.model, self.settings.layers)
             readings = _reader(model, self._network)([pairs[at].texts for at in worth])
             for at, pooled in zip(worth, readings, strict=True):
-                chances[at] = self._network.read(features[at], pooled)
+                chances[at] = self._network.read(self._features(pairs[at]), pooled)
         return [self._verdict(pair, chances[at], at in worth) for at, pair in enumerate(pairs)]
 
     def _verdict(self, pair: Pair, chances: Vectors, is_read: bool) -> Verdict:

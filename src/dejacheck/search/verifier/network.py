@@ -7,6 +7,7 @@ of a few members, which lie along the first axis of its arrays. fitting/verifier
 from typing import get_args
 
 import numpy as np
+import simsimd
 from safetensors import SafetensorError
 from safetensors.numpy import load
 
@@ -28,13 +29,18 @@ class Network:
             raise InputError(
                 "the verifier's `fitted` file is not one: see docs/recipes.md"
             ) from None
+        self._detectors = np.concatenate(self._arrays["token.weight"], axis=1).T.copy()
 
     def glance(self, features: Vectors) -> Vectors:
         return _chances(self._logits("glance", self._standard(features)[None]))
 
     def pooled(self, states: States) -> Vectors:
         """Each token is reduced to a few detectors, and each text to their means and maxima."""
-        tokens = np.maximum(self._layer("token", states.rows), 0)
+        # At this size NumPy's product wakes threads, which then spin and halve the model's speed.
+        dots = simsimd.cdist(states.rows, self._detectors, metric="dot", out_dtype="float32")
+        bias = self._arrays["token.bias"]
+        by_member = np.asarray(dots).reshape(len(states.rows), len(bias), -1).swapaxes(0, 1)
+        tokens = np.maximum(by_member + bias, 0)
         texts = tokens[:, 1 : states.split], tokens[:, states.split :]
         pools = [pool(text, axis=1) for text in texts for pool in (np.mean, np.max)]
         return np.concatenate([tokens[:, 0], *pools], axis=1)
