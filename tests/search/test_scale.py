@@ -9,7 +9,12 @@ import pytest
 
 from dejacheck import Archive, FactCheck, InputError
 from dejacheck.archive import store_of
-from dejacheck.search import dense
+from dejacheck.index import embedding
+from dejacheck.records import Filters, Post, no_progress
+from dejacheck.search import dense, shortlist
+from dejacheck.search.long_posts import narrowed
+from dejacheck.search.prepare import prepare
+from dejacheck.search.scope import Scope
 from dejacheck.store.arrays import map_arrays
 from tests import invented
 from tests.invented import CLAIMS
@@ -35,21 +40,21 @@ def test_workers_write_the_same_index_from_a_script_with_no_main_guard(tmp_path,
     np.testing.assert_equal(index_of(tmp_path / "1"), index_of(tmp_path / "3"))
 
 
-def test_workers_match_a_long_file_as_one_process_does(archive, cli, write, monkeypatch):
+def test_threads_and_workers_match_a_long_file_as_one_thread_does(archive, cli, write, monkeypatch):
     claims = [record.claim for record in invented.fact_checks() if record.claim]
     texts = [f"{claims[n % len(claims)]} {n}" if n % 8 == 0 else "!" * n for n in range(400)]
     texts[77] = "long " * 100_000
     posts = write("posts.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
     outputs, in_children = [], []
-    for threads in "12":
+    for threads in "125":
         monkeypatch.setenv("DEJACHECK_THREADS", threads)
         out, before = posts.with_name(f"{threads}.jsonl"), os.times().children_user
         ran = cli("match", archive.path, posts, "--out", out, "-k", 2, "--language", "en")
         assert ran.code == 0 and "1 skipped" in ran.err
         outputs.append(out.read_text(encoding="utf-8"))
         in_children.append(os.times().children_user > before)
-    assert in_children == [False, True]
-    assert outputs[0] == outputs[1] and '"status": "match"' in outputs[0]
+    assert in_children == [False, False, True]
+    assert len(set(outputs)) == 1 and '"status": "match"' in outputs[0]
 
 
 def test_a_wrong_number_of_threads_is_named(bm25, monkeypatch):
@@ -87,3 +92,55 @@ def test_a_replica_answers_exactly_as_its_archive(tmp_path):
     archive.add([*invented.numbered(600), FactCheck(id="gone", claim="Report on item7")])
     archive.remove("gone")
     assert archive.backup(tmp_path / "replica").search("item7") == archive.search("item7")
+
+
+def bounded(tmp_path, name, **bounds):
+    lines = "".join(f"bounds.{key} = {value}\n" for key, value in bounds.items())
+    (recipe := tmp_path / f"{name}.toml").write_text(f'extends = "fast"\n{lines}')
+    return recipe
+
+
+def test_a_shortlist_gives_the_answers_of_a_scan_under_filters_and_removals(tmp_path, monkeypatch):
+    monkeypatch.setattr(shortlist, "_FEWEST", 96)
+    monkeypatch.setattr("dejacheck.search.scope._SAMPLE", 100)
+    archive = Archive.create(tmp_path / "archive", system=bounded(tmp_path, "short", scan=10))
+    archive.add([*invented.fact_checks(), *invented.numbered(600)])
+    archive.remove("moon")
+    (whole := archive.backup(tmp_path / "whole")).upgrade(bounded(tmp_path, "whole", scan=0))
+    posts = [*(CLAIMS[id] for id in CLAIMS if id != "moon"), "कच्चा लहसुन मलेरिया ठीक करता है"]
+    for filters in (Filters(), Filters(language="en"), Filters(language="th")):
+        ours, theirs = (
+            [result.matches[0].fact_check.id for result in each.match(posts, 1, filters=filters)]
+            for each in (archive, whole)
+        )
+        assert ours == theirs
+    with store_of(archive).reading() as (connection, index):
+        scope = Scope(index, connection, index.live, index.live)
+        (query,) = index.system.encoder("multilingual").encode([CLAIMS["garlic"]], "query")
+        found = shortlist.shortlisted_cosines(scope, "multilingual", query, "LATIN")
+        assert shortlist.is_too_large_to_scan(scope, "multilingual")
+        assert np.count_nonzero(found.values) < 0.6 * index.size
+
+
+@pytest.mark.parametrize("claim", [CLAIMS["garlic"], "कच्चा लहसुन खाने से मलेरिया ठीक हो जाता है।"])
+@pytest.mark.parametrize("place", [0, 70, 150])
+def test_a_long_post_is_ranked_by_a_few_parts_and_its_buried_claim_is_one(archive, claim, place):
+    lines = [f"On day {n} we walked to village {n} for {n} loaves." for n in range(150)]
+    post = " ".join([*lines[:place], claim, *lines[place:]])
+    with store_of(archive).reading() as (connection, index):
+        query = prepare(index, Post(post))
+        kept = narrowed(Scope(index, connection, index.live, index.live), query).passages
+    assert (len(query.passages) > 150, len(kept)) == (True, 1 + index.system.recipe.bounds.parts)
+    assert archive.search(post).matches[0].fact_check.id == "garlic"
+
+
+def test_the_newest_fact_checks_are_embedded_first(tmp_path):
+    archive, texts = Archive.create(tmp_path / "archive", system="fast"), []
+    dates = {"old": "2019-01-01", "new": "2024-05-01", "undated": None, "middle": "2021-01-01"}
+    archive.add([FactCheck(id=id, claim=id, date=date) for id, date in dates.items()], embed=False)
+
+    def run(system, batches):
+        return ((texts.extend(batch.texts) or batch, None) for batch in batches)
+
+    embedding.embed(store_of(archive), run, no_progress)
+    assert texts == ["new", "middle", "old", "undated"]

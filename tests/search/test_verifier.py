@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dejacheck import Archive, FactCheck, Filters
+from dejacheck.encoders.cross import CrossEncoder
 from tests.invented import CLAIMS, fact_checks
 
 DAM = "Peru has sold the Chaglla dam to Chile for 300 million dollars."
@@ -230,3 +231,22 @@ def test_the_latest_feedback_on_a_variant_counts(bm25):
     bm25.give_feedback("garlic cures it", "wolves", same=False)
     bm25.give_feedback("Garlic cures it!", "wolves", same=True)
     assert bm25.search("garlic cures it").matches[0].fact_check.id == "wolves"
+
+
+def test_long_shots_are_passed_over_but_every_copy_of_the_claim_is_read(own_archive):
+    deeds = ["inspected", "painted", "visited", "insured", "photographed", "surveyed", "praised"]
+    near = [FactCheck(id=d, claim=f"Chile's minister {d} the Chaglla dam in Peru.") for d in deeds]
+    own_archive.add([*COPIES, *near])
+    matches = {match.fact_check.id: match for match in own_archive.search(REWORDED).matches}
+    assert {matches[copy.id].relation for copy in COPIES} == {"same"}
+    passed_over = [match for match in matches.values() if match.probability is None]
+    assert passed_over and {(m.relation, m.fact_check.id in deeds) for m in passed_over} == {
+        (None, True)
+    }
+
+
+def test_a_forward_with_another_link_is_not_read_again(desk, monkeypatch):
+    first = desk.search(f"{REWORDED}, they say https://example.com/a")
+    monkeypatch.setattr(CrossEncoder, "read", lambda *_: pytest.fail("it was read again"))
+    again = desk.search(f"{REWORDED}, they say 😱 https://example.com/b")
+    assert again.matches == first.matches and first.matches[0].verified

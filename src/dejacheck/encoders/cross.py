@@ -18,6 +18,7 @@ from dejacheck.encoders import hub
 from dejacheck.encoders.base import EncoderSpec, Vectors
 from dejacheck.encoders.compile import read_weights, weight_levels
 from dejacheck.errors import SetupError
+from dejacheck.mapped import ScatteredRows
 from dejacheck.workers import core_count
 
 _LAYOUT = 1
@@ -48,7 +49,7 @@ class CrossEncoder:
 
         self._config = hub.read_json(compiled / "config.json")
         self._session = session_of(compiled / "graph.onnx", min(2, core_count()))
-        self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
+        self._words = ScatteredRows.load(compiled / "words.npy")
         self._token_ids = load_tokenizer(compiled, _FIRST_TOKENS)
         self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="cross")
 

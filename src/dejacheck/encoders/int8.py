@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from dejacheck.encoders.head import load_head
 from dejacheck.encoders.hub import Usage, read_json
 from dejacheck.encoders.runtime import session_of
 from dejacheck.encoders.tokenizer import load_tokenizer
+from dejacheck.mapped import ScatteredRows
 from dejacheck.workers import core_count
 
 # No tokenizer makes fewer tokens than this from ordinary text, so the rest need not be read.
@@ -27,20 +28,21 @@ class Int8Encoder:
     def __init__(self, compiled: Path) -> None:
         self._usage = Usage(**read_json(compiled / "usage.json"))
         self._session = session_of(compiled / "graph.onnx")
-        self._words = np.asarray(np.load(compiled / "words.npy", mmap_mode="r"))
+        self._words = ScatteredRows.load(compiled / "words.npy")
         self._positions = np.load(compiled / "positions.npy")
         self._token_ids = load_tokenizer(compiled, self._usage.max_tokens)
         self._head = load_head(compiled)
         self._width = len(self._head(self._positions[0]))
         self._workers = ThreadPoolExecutor(core_count(), thread_name_prefix="encoder")
-        self._query = lru_cache(_QUERIES_KEPT)(self._encode_one)
+        self._query = lru_cache(_QUERIES_KEPT)(partial(self._encode_one, self._words))
+        self._document = partial(self._encode_one, self._words.table)
 
     def encode(self, texts: Sequence[str], role: Role) -> Vectors:
         usage = self._usage
         prefix = usage.query_prefix if role == "query" else usage.document_prefix
         # As in sentence-transformers, a prefix that is not pooled takes the first token with it.
         skipped = len(self._ids(prefix)) - 1 if prefix and not usage.pools_prefix else 0
-        one = self._query if role == "query" else self._encode_one
+        one = self._query if role == "query" else self._document
         size = 1 + len(texts) // (_TASKS_A_CORE * core_count())
         tasks = [texts[start : start + size] for start in range(0, len(texts), size)]
         run = self._workers.map if len(tasks) > 1 else map
@@ -52,10 +54,10 @@ class Int8Encoder:
         text = text.strip()[: self._usage.max_tokens * _CHARACTERS_PER_TOKEN]
         return self._token_ids(text.lower() if self._usage.lower_case else text)
 
-    def _encode_one(self, text: str, skipped: int) -> Vectors:
+    def _encode_one(self, words: ScatteredRows | Vectors, text: str, skipped: int) -> Vectors:
         ids = self._ids(text)
         states: Vectors
-        (states,) = self._session.run(None, {"x": self._words[ids] + self._positions[: len(ids)]})
+        (states,) = self._session.run(None, {"x": words[ids] + self._positions[: len(ids)]})
         states, pooling = states[min(skipped, len(ids) - 1) :], self._usage.pooling
         if pooling == "cls":
             return self._head(states[0].copy())

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,8 @@ from tokenizers.models import Unigram
 _WHOLE, _FRAME, _PIECES, _SCORES, _IDS = (
     "tokenizer.json", "frame.json", "pieces.npy", "scores.npy", "ids.npy",
 )  # fmt: skip
-# A table of the pieces takes 0.1 s to build, and is then quicker than the file.
-_WORTH_A_TABLE = 500
+# Hashing the pieces takes 0.1 s, and they are then found more quickly than by their letters.
+_WORTH_HASHING = 500
 
 
 def compile_tokenizer(source: Path, target: Path) -> None:
@@ -87,12 +88,18 @@ class _MappedUnigram:
 
     def _places(self, parts: set[str]) -> NDArray[np.intp]:
         """Of those that are pieces."""
-        if self._word_ids.cache_info().misses > _WORTH_A_TABLE:
-            return np.array([self._table[part] for part in parts if part in self._table], np.intp)
-        wanted = np.array(list(parts), self._pieces.dtype)
-        at = np.minimum(self._pieces.searchsorted(wanted), len(self._pieces) - 1)
-        return np.asarray(at[self._pieces[at] == wanted])
+        if self._word_ids.cache_info().misses > _WORTH_HASHING:
+            hashes, order = self._hashed
+            return order[_found(np.fromiter(map(hash, parts), np.int64), hashes)]
+        return _found(np.array(list(parts), self._pieces.dtype), self._pieces)
 
     @cached_property
-    def _table(self) -> dict[str, int]:
-        return {piece: at for at, piece in enumerate(self._pieces.tolist())}
+    def _hashed(self) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        hashes = np.fromiter(map(hash, self._pieces), np.int64)
+        order = hashes.argsort()
+        return hashes[order], order
+
+
+def _found(wanted: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.intp]:
+    at = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
+    return np.asarray(at[ordered[at] == wanted])

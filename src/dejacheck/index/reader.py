@@ -15,6 +15,7 @@ from dejacheck.encoders.base import Vectors
 from dejacheck.index.documents import Document
 from dejacheck.index.terms import hashed
 from dejacheck.index.writing import LAYOUT, READABLE, frequencies
+from dejacheck.mapped import ScatteredRows
 from dejacheck.store import fact_checks, segments
 from dejacheck.store.arrays import Arrays, DamagedIndexError, map_arrays
 from dejacheck.store.postings import Positions, Postings
@@ -22,7 +23,7 @@ from dejacheck.store.sqlite import Connection
 from dejacheck.systems.system import System
 
 Mask = NDArray[np.bool_]
-_DOCUMENT_CACHE = 4_000
+_DOCUMENT_CACHE = 2_000
 _RARITY_CACHE = 100_000
 # In a small archive every word is rare, so rarity is judged as if it were at least this large.
 _PRIOR_SIZE = 500
@@ -167,11 +168,15 @@ class Index:
     def vectors(self, retriever: str, positions: Positions) -> Vectors:
         """The unrounded vectors of positions that are ready."""
         owners = np.searchsorted(self.offsets, positions, side="right") - 1
-        files: list[Any] = self.dense[retriever]
-        rows = [
-            files[s]["exact"][p - self.offsets[s]] for s, p in zip(owners, positions, strict=True)
-        ]
-        return np.array(rows, dtype=np.float32)
+        if not len(positions):
+            return np.zeros(0, np.float32)
+        tables = self.cached(
+            ("exact", retriever),
+            lambda: [file and ScatteredRows(file["exact"]) for file in self.dense[retriever]],
+        )
+        parts = [tables[s][positions[owners == s] - self.offsets[s]] for s in np.unique(owners)]
+        places = np.argsort(np.argsort(owners, kind="stable"))
+        return np.concatenate(parts, dtype=np.float32)[places]
 
     def documents(self, connection: Connection, positions: Sequence[int]) -> list[Document]:
         cache = self._documents
