@@ -36,7 +36,6 @@ def within():
         "Encoder alone, untuned": encoder_alone(False),
         "Encoder alone, tuned": encoder_alone(True),
         "`fast`": "fast",
-        "`default`": "default",
     }
     runs = [run_of(whole("multilingual", system), split.posts) for system in systems.values()]
     rows = []

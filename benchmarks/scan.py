@@ -22,10 +22,10 @@ def choose():
     for level in (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.7):
         pairs = zip(found, labelled, strict=True)
         right = sum(
-            any(m.probability >= level and m.fact_check.id in ids for m in r.matches)
+            any((m.probability or 0) >= level and m.fact_check.id in ids for m in r.matches)
             for r, (_, ids) in pairs
         )
-        wrong = sum(any(m.probability >= level for m in result.matches) for result in false)
+        wrong = sum(any((m.probability or 0) >= level for m in result.matches) for result in false)
         rows.append([str(level), right / len(posts), wrong / len(posts)])
     return archives.markdown(
         ["Threshold", "Flagged correctly", "Flagged with the answers removed"], rows

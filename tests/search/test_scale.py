@@ -131,7 +131,10 @@ def test_a_long_post_is_ranked_by_a_few_parts_and_its_buried_claim_is_one(archiv
         query = prepare(index, Post(post))
         kept = narrowed(Scope(index, connection, index.live, index.live), query).passages
     assert (len(query.passages) > 150, len(kept)) == (True, 1 + index.system.recipe.bounds.parts)
-    assert archive.search(post).matches[0].fact_check.id == "garlic"
+    found = {
+        match.fact_check.id: match.evidence.passage for match in archive.search(post, 2).matches
+    }
+    assert found["garlic"] == claim
 
 
 def test_the_newest_fact_checks_are_embedded_first(tmp_path):

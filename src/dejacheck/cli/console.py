@@ -118,7 +118,7 @@ def show_result(result: Result) -> None:
     for number, (first, *copies) in enumerate(leaders.values(), 1):
         say()
         say(f"{number}. {heading(first.fact_check)}")
-        sure = f"score {first.score:.2f}" if first.probability is None else chance(first)
+        sure = chance(first) if result.status else f"score {first.score:.2f}"
         say(f"{details(first.fact_check)} · {sure}", 3)
         _show_evidence(first, result)
         for copy in copies:
@@ -131,9 +131,11 @@ def show_result(result: Result) -> None:
 
 def chance(match: Match) -> str:
     """Only a user's own word is certain."""
+    if match.probability is None:
+        return "not judged"
     if match.probability == 1:
         return "confirmed"
-    share = min(match.probability or 0, 0.99)
+    share = min(match.probability, 0.99)
     text = f"{share:.0%} same claim" if share >= 0.01 else "under 1% same claim"
     return f"{text} ({_RELATIONS[match.relation]})" if match.relation in _RELATIONS else text
 
