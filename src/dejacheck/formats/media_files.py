@@ -90,6 +90,7 @@ def checked_fingerprint(data: Any) -> Media:
         times = [media.seconds, *(frame.time for frame in media.frames)]
         if (
             len(media.frames) <= MOST_FRAMES
+            and isinstance(media.has_unread_text, bool)
             and all(isinstance(text, str) for text in texts)
             and all(0 <= time < 1e6 for time in times)
             and all(map(_is_sound, media.frames))

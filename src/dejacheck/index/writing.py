@@ -155,7 +155,7 @@ def quantise(vectors: Vectors) -> tuple[NDArray[np.int8], Vectors]:
     return np.rint(vectors / scales[..., None]).astype(np.int8), scales
 
 
-def signs(vectors: Vectors, centre: Vectors) -> NDArray[np.int64]:
+def signs(vectors: NDArray[Any], centre: Vectors) -> NDArray[np.int64]:
     """A bit for each dimension, in words of 64. Each vector is a column, which is quick to scan."""
     bits = np.pad(vectors > centre, ((0, 0), (0, -len(centre) % 64)))
     return np.packbits(bits, axis=1).view(np.int64).T
