@@ -31,5 +31,7 @@ def test_ids_are_those_of_the_whole_tokenizer(both, text):
 
 def test_they_still_are_after_thousands_of_words(both):
     ours, whole = both
-    texts = [*(f"word{n} शब्द{n} 𓀀{n}" for n in range(1_100)), *CLAIMS.values(), "ไวรัส柠檬 a\0b"]
+    letters = "abcdefghijklmnopqrstuvwxyzäé"
+    words = [f"{start}{a}{b}" for start in ("verb", "ж", "𓀀") for a in letters for b in letters]
+    texts = [*words, *map(chr, range(0x6100, 0x7B00)), *CLAIMS.values(), "ไวรัส柠檬 a\0b"]
     assert list(map(ours, texts)) == [each.ids for each in whole.encode_batch(texts)]

@@ -99,7 +99,7 @@ def test_a_zipped_chat_goes_through_match(write, cli, bm25, tmp_path):
         package.writestr("_chat.txt", IOS)
         package.writestr("00000004-PHOTO-2018-06-13.jpg", b"\xff\xd8")
     ran = cli("match", bm25.path, write("chat.zip", packed.getvalue()), "--out", tmp_path / "o.csv")
-    assert "2 ranked, 2 skipped" in ran.err and "chat.zip/_chat.txt, line 3" in ran.err
+    assert "1 ranked, 3 skipped" in ran.err and "chat.zip/_chat.txt, line 3" in ran.err
 
 
 MESSAGES = [

@@ -27,7 +27,7 @@ def assert_same_answers(archive, expected):
             if place == 0 and scores[1:] and scores[0] - scores[1] > 2 * slack:
                 assert ours["id"] == theirs["id"]
             if ours["id"] == theirs["id"]:
-                assert ours["evidence"] == theirs["evidence"]
+                assert ours["evidence"] == {"pictures": []} | theirs["evidence"]
                 assert ours["probability"] == pytest.approx(theirs["probability"], abs=0.06)
 
 

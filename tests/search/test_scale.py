@@ -1,3 +1,4 @@
+import datetime as dt
 import json
 import os
 import subprocess
@@ -137,10 +138,12 @@ def test_a_long_post_is_ranked_by_a_few_parts_and_its_buried_claim_is_one(archiv
     assert found["garlic"] == claim
 
 
-def test_the_newest_fact_checks_are_embedded_first(tmp_path):
+def test_the_newest_fact_checks_are_embedded_first(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedding, "BATCH", 1)
     archive, texts = Archive.create(tmp_path / "archive", system="fast"), []
-    dates = {"old": "2019-01-01", "new": "2024-05-01", "undated": None, "middle": "2021-01-01"}
-    archive.add([FactCheck(id=id, claim=id, date=date) for id, date in dates.items()], embed=False)
+    years = {"old": 2019, "new": 2024, "undated": None, "middle": 2021}
+    records = (FactCheck(id=id, claim=id, date=y and dt.date(y, 1, 1)) for id, y in years.items())
+    archive.add(records, embed=False)
 
     def run(system, batches):
         return ((texts.extend(batch.texts) or batch, None) for batch in batches)

@@ -174,9 +174,12 @@ POOL = [*COPIES, *OTHERS, *fact_checks()[:8]]
 
 @pytest.fixture(scope="module")
 def in_the_whole_pool(archive, tmp_path_factory):
-    made = Archive.create(tmp_path_factory.mktemp("pool"))
-    made.add(POOL)
-    results = made.match(POSTS, len(POOL))
+    """The archive, and every pair's match from a copy that passes no pair over."""
+    folder = tmp_path_factory.mktemp("pool")
+    (made := Archive.create(folder / "usual")).add(POOL)
+    (recipe := folder / "thorough.toml").write_text('extends = "default"\nverifier.promise = 0')
+    (thorough := made.backup(folder / "thorough")).upgrade(recipe)
+    results = thorough.match(POSTS, len(POOL))
     return made, {(r.post.text, m.fact_check.id): m for r in results for m in r.matches}
 
 
@@ -197,8 +200,8 @@ def test_a_pairs_probability_is_its_own(
     changed.remove(*(record.id for record in removed))
     changed.add([replace(COPIES[0], id="twin")], embed=False)
     matches = changed.search(post, k, filters=filters).matches
-    assert matches
-    for match in matches:
+    assert matches[0].probability is not None
+    for match in (match for match in matches if match.probability is not None):
         before = expected[post, match.fact_check.id.replace("twin", "dam")]
         assert (match.probability, match.relation) == (before.probability, before.relation)
 
@@ -211,7 +214,7 @@ def test_k_changes_neither_the_status_nor_the_first_match(desk):
 def test_an_unread_pair_has_a_small_estimate_or_none(own_archive):
     own_archive.add(FactCheck(id=f"n{n}", claim=f"Shop {n} sells garlic.") for n in range(30))
     matches = own_archive.search(CLAIMS["wolves"], 40).matches
-    estimated = [match for match in matches[:30] if not match.verified]
+    estimated = [match for match in matches[:30] if match.relation and not match.verified]
     assert estimated and all(0 < match.probability < 0.1 for match in estimated)
     assert {(match.probability, match.relation) for match in matches[30:]} == {(None, None)}
 

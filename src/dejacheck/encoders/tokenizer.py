@@ -6,7 +6,7 @@ the library is given just those.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -90,14 +90,19 @@ class _MappedUnigram:
         """Of those that are pieces."""
         if self._word_ids.cache_info().misses > _WORTH_HASHING:
             hashes, order = self._hashed
-            return order[_found(np.fromiter(map(hash, parts), np.int64), hashes)]
+            return order[_found(_hashes(parts), hashes)]
         return _found(np.array(list(parts), self._pieces.dtype), self._pieces)
 
     @cached_property
     def _hashed(self) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
-        hashes = np.fromiter(map(hash, self._pieces), np.int64)
+        hashes = _hashes(self._pieces)
         order = hashes.argsort()
         return hashes[order], order
+
+
+def _hashes(texts: Iterable[str]) -> NDArray[np.int64]:
+    """Of their UTF-8, since Python gives "ie" the hash of the one character with those bytes."""
+    return np.fromiter(map(hash, map(str.encode, texts)), np.int64)
 
 
 def _found(wanted: NDArray[Any], ordered: NDArray[Any]) -> NDArray[np.intp]:

@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import re
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -143,7 +144,10 @@ def listed_by(page: bytes, url: str) -> str | None:
 
 def page_fact_checks(path: Path, entry: Entry, on_problem: OnProblem) -> list[FactCheck]:
     """Its ClaimReviews, or else the article. What the source itself lists goes first."""
-    import trafilatura
+    with warnings.catch_warnings(
+        action="ignore"
+    ):  # Of a proxy for its downloader, which is unused.
+        import trafilatura
 
     data = path.read_bytes()
     if b"ClaimReview" in data:

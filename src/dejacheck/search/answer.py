@@ -24,7 +24,8 @@ def answer(verified: Verified, thresholds: Mapping[str, float]) -> Result:
     calibrated = scope.index.system.is_calibrated
     shown = _shown(verified)
     if not (query.passages or shown):
-        note = "The post has no words, and no link or picture that the archive knows."
+        note = "The post has no words or known link to search by."
+        note += " No fact-check holds its picture." * bool(getattr(query.post.media, "frames", ()))
         return Result(post=query.post, status="no_text" if calibrated else None, notes=(note,))
     documents = scope.index.documents(scope.connection, list(shown))
     numbers = _groups(verified, list(shown))

@@ -69,6 +69,7 @@ def test_the_whole_loop(visit, serve, own_archive, web, monkeypatch):
         page.get_by_role("checkbox").check()
         click(page, "Erase ticked tips")
         click(page, "Erase")
+        expect(heading(page, "The inbox")).to_be_visible()
         for box in (0, 1):
             page.get_by_role("checkbox").nth(box).check()
         click(page, "Merge ticked")
