@@ -4,9 +4,13 @@
 """
 
 import argparse
-import json
+from itertools import compress
 
-from benchmarks import archives, datasets, processes
+from benchmarks import archives, datasets
+from dejacheck.workflows.scan import scan
+
+RUN, EVERY = 20, 5
+"""The rate of flags is taken from runs of this many lines, of which every fifth is read."""
 
 
 def choose():
@@ -33,21 +37,27 @@ def choose():
 
 
 def measure():
-    qrels, out = datasets.split("2b", "test").qrels, datasets.work_folder() / "scan.jsonl"
-    findings = {}
-    for path in sorted(
-        (datasets.data_folder() / datasets.FOLDERS["2b"] / "transcripts").glob("*.tsv")
-    ):
-        processes.dejacheck("scan", archives.whole("2b").path, path, "--out", out)
-        for row in map(json.loads, out.read_text(encoding="utf-8").splitlines()):
-            findings[f"{path.stem}_{row['place'].removeprefix('line ')}"] = {
-                m["id"] for m in row["matches"]
-            }
+    qrels = datasets.split("2b", "test").qrels
+    archive, findings, sampled = archives.whole("2b"), {}, []
+    transcripts = datasets.data_folder() / datasets.FOLDERS["2b"] / "transcripts"
+    for path in sorted(transcripts.glob("*.tsv")):
+        lines = path.read_text(encoding="utf-8").splitlines()
+        numbers = [line.partition("\t")[0] for line in lines]
+        ids = [f"{path.stem}_{number}" for number in numbers]
+        in_sample = [at // RUN % EVERY == 0 for at in range(len(lines))]
+        sampled += compress(ids, in_sample)
+        kept = (
+            line if in_sample[at] or qrels.keys() & ids[at : at + 3] else f"{numbers[at]}\t-\tOK."
+            for at, line in enumerate(lines)
+        )
+        for found in scan(archive, kept):
+            id = f"{path.stem}_{found.sentence.place.removeprefix('line ')}"
+            findings.setdefault(id, set()).update(m.fact_check.id for m in found.matches)
     right = sum(bool(findings[post] & ids) for post, ids in qrels.items())
-    flags = sum(map(bool, findings.values()))
+    flags = sum(bool(findings.get(id)) for id in sampled)
     return (
         f"{right} of {len(qrels)} labelled sentences flagged with a right fact-check; "
-        f"{flags} flags in {len(findings):,} sentences, {100 * flags / len(findings):.1f} per 100"
+        f"{flags} flags in {len(sampled):,} sentences, {100 * flags / len(sampled):.1f} per 100"
     )
 
 

@@ -22,7 +22,7 @@ from benchmarks.synthetic import SIZE
 from dejacheck import Archive, Filters
 from dejacheck.records import POST_LIMIT
 
-TEXTS, POSTS, PEER_POSTS, WARMING, ALONE = 4_000, 1_000, 100, 20, 200
+TEXTS, POSTS, PEER_POSTS, WARMING, ALONE = 4_000, 500, 50, 20, 200
 BASELINE = "sentence-transformers"
 
 
