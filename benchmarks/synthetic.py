@@ -2,7 +2,6 @@
 
 import random
 import shutil
-import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,8 +11,8 @@ import numpy as np
 from benchmarks import archives, datasets, inside, processes
 from dejacheck import Archive
 from dejacheck.archive import store_of
+from dejacheck.encoders.base import unit
 from dejacheck.index import embedding
-from dejacheck.store.vectors import VectorStore
 
 SIZE = 272_447
 """Up to this many records, the vectors are real."""
@@ -82,20 +81,19 @@ def archive(size: int) -> Archive:
         (folder / "vectors.sqlite").symlink_to(datasets.work_folder() / "vectors.sqlite")
         Archive(folder).embed(progress=archives.progress)
     else:
-        VectorStore(folder).absorb(archive(SIZE).path)
         _fill_vectors(Archive(folder))
     return Archive(folder)
 
 
 def _fill_vectors(large: Archive) -> None:
-    """Give each text that has no vector a blend of three real ones, in place of encoding it."""
-    _, pool = inside.vectors(archive(SIZE))
-
-    def run(system, batches):
-        for batch in batches:
-            rng = np.random.default_rng(zlib.crc32("".join(batch.texts[:1]).encode()))
-            chosen = pool[rng.integers(len(pool), size=(len(batch.texts), 3))]
-            blend = np.einsum("tcd,tc->td", chosen, rng.dirichlet([1, 1, 1], len(batch.texts)))
-            yield batch, blend / np.linalg.norm(blend, axis=1, keepdims=True)
-
-    embedding.embed(store_of(large), run, archives.progress)
+    """Give each text beyond the real ones a blend of three real vectors, in place of encoding it."""
+    store, rng, (_, pool) = store_of(large), np.random.default_rng(0), inside.vectors(archive(SIZE))
+    store.vectors.absorb(archive(SIZE).path)
+    with store.reading() as (_, index):
+        ((name, fingerprint),) = index.system.fingerprints.items()
+        keys = index.column(f"key/{name}")
+    for part in np.array_split(np.setdiff1d(keys[SIZE:], keys[:SIZE]), 100):
+        chosen = pool[rng.integers(len(pool), size=(len(part), 3))]
+        blend = np.einsum("tcd,tc->td", chosen, rng.dirichlet([1, 1, 1], len(part)).astype("f4"))
+        store.vectors.put(fingerprint, part.tolist(), unit(blend))
+    embedding._publish(store)
