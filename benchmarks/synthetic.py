@@ -86,7 +86,7 @@ def archive(size: int) -> Archive:
 
 
 def _fill_vectors(large: Archive) -> None:
-    """Give each text beyond the real ones a blend of three real vectors, in place of encoding it."""
+    """Give each text beyond the real ones a blend of three real vectors, with no encoding."""
     store, rng, (_, pool) = store_of(large), np.random.default_rng(0), inside.vectors(archive(SIZE))
     store.vectors.absorb(archive(SIZE).path)
     with store.reading() as (_, index):
