@@ -44,9 +44,13 @@ def draw(milliseconds: dict[str, float]) -> None:
         colour, point = "#0b5cad" if "dejacheck" in name else "#666", (milliseconds[name], value)
         axes.scatter(*point, color=colour, s=55, zorder=2)
         label = name.replace(" + ", "\n+ ", 1).replace(" + Cross", "\n+ Cross")
-        axes.annotate(label, point, (8, 0), textcoords="offset points", color=colour, va="center")
+        side = -1 if "FAISS" in name and "Cross" not in name else 1
+        axes.annotate(
+            label, point, (8 * side, 0), textcoords="offset points", color=colour, va="center",
+            ha="left" if side > 0 else "right",
+        )  # fmt: skip
     axes.set_xscale("log")
-    axes.set_xlim(0.6 * min(milliseconds.values()), 12 * max(milliseconds.values()))
+    axes.set_xlim(0.6 * min(milliseconds.values()), 40 * max(milliseconds.values()))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(y=0.12)
     axes.set_xlabel("Milliseconds for one post among 272,447 fact-checks (less is better)")
