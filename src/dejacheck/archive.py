@@ -183,8 +183,9 @@ class Archive:
 
     def _side_by_side(self, posts: list[Post], k: int, filters: Filters) -> list[Result]:
         """Most of a verifier's time is spent outside Python, so threads fill the cores."""
-        recipe, size = self._store.current_system().recipe, _POSTS_A_THREAD
-        if len(posts) <= size or not recipe.verifier or recipe.has_large_tools:
+        size = _POSTS_A_THREAD
+        recipe = self._store.current_system().recipe if len(posts) > size else None
+        if not (recipe and recipe.verifier) or recipe.has_large_tools:
             return self._search(posts, k, filters)
         parts = [posts[start : start + size] for start in range(0, len(posts), size)]
         threads = min(core_count(), MOST_THREADS)

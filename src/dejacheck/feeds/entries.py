@@ -144,9 +144,8 @@ def listed_by(page: bytes, url: str) -> str | None:
 
 def page_fact_checks(path: Path, entry: Entry, on_problem: OnProblem) -> list[FactCheck]:
     """Its ClaimReviews, or else the article. What the source itself lists goes first."""
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # Of a proxy for its downloader, which is unused.
+    # Its import warns that its own downloader, which is not used, lacks a library for proxies.
+    with warnings.catch_warnings(action="ignore"):
         import trafilatura
 
     data = path.read_bytes()
