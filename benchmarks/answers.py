@@ -7,12 +7,16 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks import archives, datasets, translations
+from benchmarks import archives, datasets, pair_sets, translations
 from benchmarks.archives import markdown
 
 PLOT = Path(__file__).parents[1] / "docs" / "answers.png"
 BINS, MARKED = 10, (0.5, 0.7, 0.9)
-HEADER = ["Posts", "`match`", "Precision", "Recall", "Denials", "Noticed", "Warned", "ECE"]
+HEADER = [
+    "Posts", "`match`", "Precision", "Model-labelled", "Recall", "Denials", "Noticed", "Warned",
+    "ECE",
+]  # fmt: skip
+SAME_CLAIMS = Path(__file__).with_name("same_claims.txt")
 
 
 def _xclaim(part):
@@ -24,10 +28,17 @@ def _xclaim(part):
     return posts, qrels, [row.fact_check("en") for row in rows]
 
 
+def _forwards(part):
+    """Long quoted posts, against claims that go on with their rebuttal."""
+    posts = pair_sets.forwards(part, pair_sets.LONG_FORWARD if part == "test" else 8)
+    records = list(map(pair_sets.with_rebuttal, pair_sets.poynter()))
+    return posts, {post.id: {post.id} for post in posts}, records
+
+
 def half_removed(name, part, system, size=None):
     """Each post's result, and its answers, in an archive that lacks half of the answers."""
-    if name == "xclaim":
-        posts, qrels, records = _xclaim(part)
+    if name in {"xclaim", "forwards"}:
+        posts, qrels, records = (_xclaim if name == "xclaim" else _forwards)(part)
     else:
         split = datasets.split(name, part)
         posts, qrels, records = split.posts, split.qrels, datasets.fact_checks(split.archive)
@@ -61,7 +72,26 @@ def reliability(outcomes):
     return np.array([[at.sum(), chance[at].mean(), right[at].mean()] for at in inside]).T
 
 
+def key_of(result):
+    """It names a post with its best match, and holds none of their text."""
+    return datasets.digest(f"{result.post.text} {result.matches[0].fact_check.id}")
+
+
+def read_by_a_model():
+    """For each key of a match that the labels call wrong: whether a model found the same claim."""
+    lines = (line for line in SAME_CLAIMS.read_text().splitlines() if not line.startswith("#"))
+    return {key: word == "same" for key, word in map(str.split, lines)}
+
+
+def unlabelled(outcomes):
+    said = [(result, ids) for result, ids in outcomes if result.status == "match"]
+    return [result for result, ids in said if result.matches[0].fact_check.id not in ids]
+
+
 def figures(outcomes):
+    """A wrong match that no model has read stays wrong."""
+    read = read_by_a_model()
+    copies = sum(read.get(key_of(result), False) for result in unlabelled(outcomes))
     said = [(r.matches[0], ids) for r, ids in outcomes if r.status == "match"]
     right = [match for match, ids in said if match.fact_check.id in ids]
     answerable = [result for result, ids in outcomes if ids]
@@ -71,6 +101,7 @@ def figures(outcomes):
         len(outcomes),
         len(said),
         len(right) / len(said) if said else "",
+        (len(right) + copies) / len(said) if said else "",
         len(right) / len(answerable),
         float((is_right & denied).sum() / len(answerable)),
         float(np.mean([result.status in {"match", "possible"} for result in answerable])),
@@ -114,6 +145,7 @@ def measure(system, part):
         "11 languages": half_removed("multilingual", part, system),
         "`xclaim`, to English": half_removed("xclaim", part, system),
         "`crosslingual`, 5,000 records": half_removed("crosslingual", part, system, 5000),
+        "Long forwards": half_removed("forwards", part, system),
         "2B": half_removed("2b", part, system),
     }
 
@@ -122,8 +154,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--system", default="default")
     parser.add_argument("--part", default="test", choices=["dev", "test"])
+    parser.add_argument("--unread", action="store_true", help="list wrong matches to be read")
     arguments = parser.parse_args()
     sets = measure(arguments.system, arguments.part)
+    for label, outcomes in sets.items() if arguments.unread else ():
+        for result in (r for r in unlabelled(outcomes) if key_of(r) not in read_by_a_model()):
+            record = result.matches[0].fact_check
+            print(key_of(result), label, repr(result.post.text), repr(record.claim or record.title))
     if (arguments.system, arguments.part) == ("default", "test"):
         draw({label.replace("`", ""): outcomes for label, outcomes in sets.items()})
     for result, ids in list(sets["11 languages"]):

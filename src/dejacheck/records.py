@@ -202,6 +202,7 @@ class Post:
     post, `text` ends with the words that were read or heard in it.
     `english` is a translation of the text. `speaker`, `before` and `after` place a line in a
     transcript, and `extra` holds the other columns of the row that the post came from.
+    `date` is the day on which it was made, if that is not today.
     `phones` are numbers that were masked in the text. They are looked up, but never written out.
     """
 
@@ -209,12 +210,17 @@ class Post:
     id: str = field(default="", kw_only=True)
     image: Path | bytes | None = field(default=None, kw_only=True, repr=False)
     media: Path | bytes | Media | None = field(default=None, kw_only=True, repr=False)
+    date: dt.date | None = field(default=None, kw_only=True)
     english: str = field(default="", kw_only=True)
     speaker: str = field(default="", kw_only=True)
     before: str = field(default="", kw_only=True)
     after: str = field(default="", kw_only=True)
     extra: Mapping[str, Any] = field(default_factory=dict, kw_only=True, hash=False)
     phones: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.date is not None and type(self.date) is not dt.date:
+            raise InputError("a post's date must be a datetime.date or None")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -291,6 +297,7 @@ class Match:
 class Result:
     """The answer for one post. `error` says why a post in a batch could not be looked up.
 
+    With a `match`, `unchecked` has the post's other claims, for which no fact-check was found.
     The error, and any note that has a remedy or concerns one field, is a `Message`.
     """
 
@@ -299,6 +306,7 @@ class Result:
     status: Status | None = None
     notes: tuple[str, ...] = ()
     error: str | None = None
+    unchecked: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """For a post with a file, `text` has the words that were looked up."""
@@ -307,6 +315,7 @@ class Result:
             **({"text": self.post.text} if self.post.media or self.post.image else {}),
             "status": self.status,
             "matches": [match.to_dict() for match in self.matches],
+            "unchecked": list(self.unchecked),
             "notes": list(self.notes),
             "error": self.error,
         }

@@ -48,8 +48,8 @@ def _speech(path):
     drawn.recording(path, (), _samples())
 
 
-# Enough for `train`, and none about the towns in examples/tips.csv.
-_LABELLED = invented.labelled()[-24:]
+# Enough for `train`, and none about a town or the library in examples/tips.csv.
+_LABELLED = [pair for pair in invented.labelled() if "library" not in pair[0].claim][-24:]
 TRAINING_FACT_CHECKS = [record for record, _ in _LABELLED]
 _POSTS = "id,text\n" + "".join(f'p-{record.id},"{post}"\n' for record, post in _LABELLED)
 _PAIRS = "post_id,fact_check_id\n" + "".join(f"p-{r.id},{r.id}\n" for r, _ in _LABELLED)

@@ -147,7 +147,9 @@ def as_own_recipe_on_fast(recipe):
 
 
 def as_calibrated(recipe):
-    recipe.update(name="default-trained", verifier=recipe["verifier"] | {"shift": -1.5})
+    recipe.update(
+        name="default-trained", verifier=recipe["verifier"] | {"shift": -1.5, "floor": 0.2}
+    )
 
 
 @pytest.mark.parametrize(
@@ -167,10 +169,10 @@ def test_the_choices_of_a_released_archive_are_kept(tmp_path, change, built_in, 
     assert not archive.info().has_newer_system
 
 
-def test_a_verifier_that_a_desk_calibrated_keeps_its_calibration(tmp_path):
+def test_a_desk_keeps_its_settings_but_not_the_calibration_of_the_old_verifier(tmp_path):
     archive = released_with(tmp_path, "format-4/desk", as_calibrated)
     verifier = archive.system.recipe.verifier
-    assert verifier == load_system("default").recipe.verifier.model_copy(update={"shift": -1.5})
+    assert verifier == load_system("default").recipe.verifier.model_copy(update={"floor": 0.2})
     assert archive.info().thresholds["match"] == 0.8
     assert archive.search(POST).matches[0].fact_check.id == "garlic"
 

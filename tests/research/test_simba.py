@@ -216,7 +216,7 @@ def test_infersent_files_of_the_published_form(write, tmp_path):
 def test_missing_parts_are_named(tmp_path, monkeypatch):
     with pytest.raises(SetupError, match=r"infersent2\.pkl.*--encoder"):
         Archive.create(tmp_path / "a", system="simba-2b")
-    wordnet._reader.cache_clear()
+    wordnet.reader.cache_clear()
     monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
     with pytest.raises(SetupError, match="apt install wordnet-base"):
         Archive.create(tmp_path / "a", system="simba-2b", encoder=SMALL)

@@ -108,7 +108,8 @@ def test_a_neighbour_in_another_script_counts_only_if_it_may_deny_the_claim(
     verifier = Verifier(archive.system)
     post = verifier.embedder.post(Post(f"{start}\n{claim}\n{neighbour}"))
     document = document_of(archive.get("garlic"))
-    judged = Pair(post, document, verifier.embedder.documents([document])[0]).passage.text
+    pair = Pair(post, document, verifier.embedder.documents([document])[0])
+    judged = pair.rough_reading.passage.text
     assert claim in judged and "fence" not in judged
     assert (neighbour in judged) == is_judged_too
 

@@ -53,7 +53,7 @@ def test_a_verdict_depends_on_its_pair_and_not_on_the_ranking(archive, tmp_path,
     for post, status in (
         ("Raw garlic gets rid of malaria in three days", "match"),
         ("Eating raw garlic does not cure malaria", "possible"),
-        (CLAIMS["bridge"].replace("900", "40"), "none"),
+        (CLAIMS["bridge"].replace("900", "40"), "possible"),
     ):
         ours, usual = other.search(post), archive.search(post)
         assert ours.status == usual.status == status

@@ -238,7 +238,7 @@ def test_the_latest_feedback_on_a_variant_counts(bm25):
 
 def test_unlikely_pairs_are_skipped_but_every_copy_of_the_claim_is_judged(own_archive):
     deeds = ["inspected", "painted", "visited", "insured", "photographed", "surveyed", "praised"]
-    near = [FactCheck(id=d, claim=f"Chile's minister {d} the Chaglla dam in Peru.") for d in deeds]
+    near = [FactCheck(id=d, claim=f"Peru's minister {d} the Chaglla dam.") for d in deeds]
     own_archive.add([*COPIES, *near])
     matches = {match.fact_check.id: match for match in own_archive.search(REWORDED).matches}
     assert {matches[copy.id].relation for copy in COPIES} == {"same"}
@@ -248,6 +248,6 @@ def test_unlikely_pairs_are_skipped_but_every_copy_of_the_claim_is_judged(own_ar
 
 def test_a_forward_with_another_link_is_not_encoded_again(desk, monkeypatch):
     first = desk.search(f"{REWORDED}, they say https://example.com/a")
-    monkeypatch.setattr(CrossEncoder, "encode", lambda *_: pytest.fail("it was encoded again"))
+    monkeypatch.setattr(CrossEncoder, "inputs", lambda *_: pytest.fail("it was encoded again"))
     again = desk.search(f"{REWORDED}, they say 😱 https://example.com/b")
     assert again.matches == first.matches and first.matches[0].verified

@@ -70,6 +70,23 @@ def test_abbreviations_do_not_end_a_sentence():
     assert sentences("Dr. Lee left the U.S. Army. Why?") == ["Dr. Lee left the U.S. Army.", "Why?"]
 
 
+@pytest.mark.parametrize(
+    "first",
+    [
+        "A photograph taken on Jan. 6, 2021, shows the aides.",
+        "Rev. Warnock and Sgt. Hale were arrested at 5 p.m. on the steps.",
+        "Acme Corp. paid approx. $4 million.",
+        "Die Schule wird am 3. Oktober geschlossen.",
+        "डॉ. शर्मा ने रु. 500 दिए।",
+        "В 2020 г. выплатили 10 тыс. рублей.",
+        "The shop was sold to Acme Corp.",
+        "The count rose to 31.",
+    ],
+)
+def test_a_shortened_word_ends_a_sentence_only_before_another(first):
+    assert sentences(f"{first} Nobody knew.") == [first, "Nobody knew."]
+
+
 @given(st.integers(1, 400), st.integers(1, 90))
 def test_passages_leave_no_word_out(size, sentence):
     text = " ".join(f"w{n}" + "." * (n % sentence == 0) for n in range(size))

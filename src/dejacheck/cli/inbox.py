@@ -144,6 +144,8 @@ def list_stories(
     console.say(f"{len(page['stories']):,} of {page['totals'][show]:,} stories:")
     for story in page["stories"]:
         status = "now answerable" if story["answerable"] else story["status"]
+        if story["no_claim"] and status == "unanswered":
+            status = "no claim"
         answer = f", fact-check {story['fact_check_id']}" if story["fact_check_id"] else ""
         if story["confirmed"]:
             answer += " (confirmed)"

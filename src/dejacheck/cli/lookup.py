@@ -61,6 +61,9 @@ def search(
     media: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A picture, a clip or a voice note.")
     ] = None,
+    date: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="The post's day, if it is not today.")
+    ] = None,
     whisper: opt.Whisper = None,
     language: opt.Language = None,
     publisher: opt.Publisher = None,
@@ -83,9 +86,8 @@ def search(
     filters = opt.filters(language, publisher, rating, since, until)
     if text == "-":
         text = decode(sys.stdin.buffer.read(4 * POST_LIMIT + 4), "standard input")
-    result = opened.search(
-        Post(text, image=image, media=media), k, filters=filters, translator=translator
-    )
+    post = Post(text, image=image, media=media, date=opt.day("date", date))
+    result = opened.search(post, k, filters=filters, translator=translator)
     result = Privacy().result(result)
     if as_json:
         console.show_json({k: v for k, v in result.to_dict().items() if k not in {"id", "error"}})

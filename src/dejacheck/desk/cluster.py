@@ -27,8 +27,6 @@ from dejacheck.search import grouping
 from dejacheck.search.grouping import compared_text
 from dejacheck.search.post_text import with_all_text
 from dejacheck.search.verifier.verdicts import Verifier
-from dejacheck.text.language import language_of
-from dejacheck.text.lexicon import has_no_claim
 from dejacheck.text.links import canonical_link, find_links
 from dejacheck.text.variants import variant_key
 
@@ -79,6 +77,7 @@ def cluster(
     `unread_ids` name the posts whose attached file was missing.
     """
     archive.system.check_verifier("clustering")
+    verifier = Verifier(archive.system)
     by_text: dict[str, list[Post]] = {}
     by_links: dict[tuple[str, ...], list[Post]] = {}
     claimless: list[Post] = []
@@ -87,7 +86,7 @@ def cluster(
         start = _within_limit(post).text
         text = compared_text(start)
         links = tuple(sorted({canonical_link(link) for link in find_links(start)} - {""}))
-        if not has_no_claim(text, language_of(text)):
+        if not grouping.makes_no_claim(text, verifier):
             by_text.setdefault(variant_key(text), []).append(post)
         elif links:
             by_links.setdefault(links, []).append(post)
@@ -98,7 +97,7 @@ def cluster(
         texts = [compared_text(_within_limit(same[0]).text) for same in copies]
         lowest_cosine = grouping.POST_COSINE if threshold is None else threshold
         sizes = list(map(len, copies))
-        members = _by_claim(Verifier(archive.system), texts, sizes, lowest_cosine, progress)
+        members = _by_claim(verifier, texts, sizes, lowest_cosine, progress)
         groups = [[post for at in group for post in copies[at]] for group in members] + groups
     found = _looked_up(archive, sorted(groups, key=len, reverse=True), filters, progress)
     rest = (Cluster(tuple(unread), "no_text", unread=True), Cluster(tuple(claimless), "no_text"))
@@ -139,8 +138,7 @@ def _readable(post: Post, on_problem: OnProblem) -> tuple[Post, bool]:
     except InputError as error:
         on_problem(Problem(f"post {post.id}", error.message, skipped=False))
         text, is_unread = post.text, has_file
-    read = Post(text, id=post.id, english=post.english, extra=post.extra, phones=post.phones)
-    return read, is_unread
+    return replace(post, text=text, image=None, media=None), is_unread
 
 
 def _within_limit(post: Post) -> Post:

@@ -4,7 +4,7 @@ Posts are looked up as they were written. What is written or printed afterwards 
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -81,10 +81,12 @@ class Privacy:
         )
 
     def result(self, result: Result) -> Result:
+        safe = _masking_quotes_of([result.post])
         return replace(
             result,
             post=self.post(result.post),
             matches=masked_matches(result.matches, [result.post]),
+            unchecked=tuple(map(safe, result.unchecked)),
             notes=tuple(map(masked, result.notes)),
             error=result.error and masked(result.error),
         )
@@ -135,11 +137,8 @@ def masked_cell(column: str, cell: Any) -> Any:
     return cell if (safe := masked(text)) == text else safe
 
 
-def masked_matches(matches: Iterable[Match], posts: Iterable[Post]) -> tuple[Match, ...]:
-    """Mask the matches' evidence, which may quote part of a number or an address in the posts.
-
-    The fact-checks are public, so they are not masked.
-    """
+def _masking_quotes_of(posts: Iterable[Post]) -> Callable[[str], str]:
+    """A quotation from these posts may have only part of a number or an address."""
     parts: dict[str, str] = {}
     for post in posts:
         for text in (post.text, post.english):
@@ -155,6 +154,13 @@ def masked_matches(matches: Iterable[Match], posts: Iterable[Post]) -> tuple[Mat
 
         text = masked(text)
         return _WORD.sub(word_or_placeholder, text) if parts else text
+
+    return safe
+
+
+def masked_matches(matches: Iterable[Match], posts: Iterable[Post]) -> tuple[Match, ...]:
+    """Mask the matches' evidence. The fact-checks are public, so they are not masked."""
+    safe = _masking_quotes_of(posts)
 
     def with_safe_evidence(match: Match) -> Match:
         lists: dict[str, Any] = {

@@ -9,6 +9,11 @@ from dejacheck.text.tokens import strip_accents
 
 NO_COLUMN = "-"
 """Named for a field, it keeps that field from being read."""
+TIME_NAMES = (
+    "time timestamp received received_at date datetime created_at post_created creation_time "
+    "sent_at fecha data datum"
+)
+"""Those of the column that says when a post was made."""
 _FACT_CHECK = {
     "id": "id vclaim_id fact_check_id claim_id uid uuid identifier",
     "claim": "claim vclaim claim_reviewed claimReview_claimReviewed claim_text normalized_claim "

@@ -18,6 +18,7 @@ from dejacheck.formats.media_files import (
 )
 from dejacheck.formats.messages import ChatMessage, described
 from dejacheck.formats.platforms import attached_text_columns
+from dejacheck.formats.post_dates import date_of
 from dejacheck.formats.senders import senders_in
 from dejacheck.records import Post, Problem
 from dejacheck.text.masking import is_personal, masked, masked_phones
@@ -150,7 +151,9 @@ class Rows:
             reason = f"only the caption of {attachment} is read{remedy}"
             self._report(Problem(message.place, reason, False))
         extra = {name: cell for name, cell in zip(MESSAGE_COLUMNS, cells, strict=True) if cell}
-        post = Post(text, id=message.id, media=file, extra=extra, phones=phones)
+        post = Post(
+            text, id=message.id, media=file, date=date_of(extra), extra=extra, phones=phones
+        )
         return replace(made, post=self._with_free_id(message.place, post), unread=unread)
 
     def _with_free_id(self, place: str, post: Post) -> Post:
@@ -183,7 +186,7 @@ def _post(
     if not (values["text"] or image or media):
         raise ValueError("it has no text")
     values["id"] = values.get("id") or (f"row-{number}" if "id" in mapping else number)
-    return Post(**values, image=image, media=media, extra=row, phones=())
+    return Post(**values, image=image, media=media, date=date_of(row), extra=row, phones=())
 
 
 def _text(cell: object) -> str:

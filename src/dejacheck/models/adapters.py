@@ -2,7 +2,7 @@
 
 It is a safetensors file. For a layer NAME it holds a low-rank product, `NAME.up @ NAME.down`.
 For a weight NAME it holds the whole difference in 8 bits, `NAME.steps * NAME.scale`, and
-`NAME.rows` where only some rows have changed.
+`NAME.rows` where only some rows have changed. `NAME.whole` replaces a weight.
 """
 
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ import numpy as np
 from dejacheck.models.base import Vectors
 
 
-def merge_adapter(weights: Mapping[str, Vectors], adapter: bytes) -> None:
+def merge_adapter(weights: dict[str, Vectors], adapter: bytes) -> None:
     """Change the weights in place."""
     from safetensors.numpy import load
 
@@ -22,6 +22,8 @@ def merge_adapter(weights: Mapping[str, Vectors], adapter: bytes) -> None:
         if role == "up":
             change = part.astype(np.float32) @ parts[f"{name}.down"].astype(np.float32)
             weights[f"{name}.weight"][...] += change
+        elif role == "whole":
+            weights[name] = part.astype(np.float32)
         elif role == "steps":
             weights[name][parts.get(f"{name}.rows", ...)] += part * parts[f"{name}.scale"]
 

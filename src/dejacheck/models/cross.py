@@ -2,7 +2,6 @@
 
 import json
 import threading
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,12 +14,13 @@ from dejacheck.drafts import whole_folder
 from dejacheck.errors import SetupError
 from dejacheck.mapped import ScatteredRows
 from dejacheck.models import hub
+from dejacheck.models.adapters import merge_adapter
 from dejacheck.models.base import EncoderSpec, Vectors
 from dejacheck.models.compile import read_weights
 from dejacheck.models.weight_format import weight_format
 from dejacheck.workers import core_count
 
-_LAYOUT = 1  # The version of the cached files.
+_LAYOUT = 2  # The version of the cached files.
 _FIRST_TOKENS = 136  # The most tokens of the first text, with [CLS] and [SEP].
 _SECOND_TOKENS = 80  # The most tokens of the second text, without them.
 _CHARACTERS_PER_TOKEN = 16  # An upper bound, so that a long text need not all be tokenized.
@@ -30,14 +30,6 @@ _NEEDED = {
     "type_vocab_size": 0,
 }  # fmt: skip
 _LOADING = threading.Lock()
-
-
-@dataclass(frozen=True)
-class States:
-    """A row for each token of `[CLS] first [SEP] second [SEP]`. The second starts at `split`."""
-
-    rows: Vectors
-    split: int
 
 
 class CrossEncoder:
@@ -52,23 +44,26 @@ class CrossEncoder:
         self._words = ScatteredRows.load(compiled / "words.npy")
         self._token_ids = load_tokenizer(compiled, _FIRST_TOKENS)
 
-    def encode(self, pair: tuple[str, str]) -> States:
-        """The hidden state of each token of the two texts. Long texts are truncated."""
+    def logits(self, pair: tuple[str, str]) -> Vectors:
+        """One for each of the model's classes."""
+        return np.asarray(self._session.run(None, self.inputs(pair))[0][0], np.float32)
+
+    def inputs(self, pair: tuple[str, str]) -> dict[str, NDArray[Any]]:
+        """Those of the graph, for `[CLS] first [SEP] second [SEP]`. Long texts are truncated."""
         first, second = (
             self._token_ids(" ".join(text[: _FIRST_TOKENS * _CHARACTERS_PER_TOKEN].split()))
             for text in pair
         )
         ids = [*first, *second[1:-1][:_SECOND_TOKENS], second[-1]]
         places, heads = np.arange(len(ids), dtype=np.int32), self._config["num_attention_heads"]
-        inputs = {
+        return {
             "x": self._words[ids].astype(np.float32),
-            "buckets": _buckets(len(ids), self._config),
+            "buckets": buckets(len(ids), self._config),
             "offsets": np.tile(places[:, None] - places + places[-1], (heads, 1, 1)),
         }
-        return States(self._session.run(None, inputs)[0], len(first))
 
 
-def _buckets(size: int, config: dict[str, Any]) -> NDArray[np.int32]:
+def buckets(size: int, config: dict[str, Any]) -> NDArray[np.int32]:
     """Near distances have a row each, and far ones share rows on a logarithmic scale."""
     distances, span = np.arange(1 - size, size), config["position_buckets"]
     near, furthest = span // 2, config["max_position_embeddings"] - 1
@@ -77,9 +72,9 @@ def _buckets(size: int, config: dict[str, Any]) -> NDArray[np.int32]:
     return np.asarray(np.clip(rows + span, 0, 2 * span - 1), np.int32)
 
 
-def compiled_cross_encoder(spec: EncoderSpec, layers: int) -> Path:
+def compiled_cross_encoder(spec: EncoderSpec, adapter: bytes | None) -> Path:
     """The model's folder in the user's cache. It is downloaded and prepared the first time."""
-    name = f"{spec.fingerprint()}-{layers}-{weight_format().name}-cross{_LAYOUT}"
+    name = f"{spec.fingerprint(adapter)}-{weight_format().name}-cross{_LAYOUT}"
     folder = cache_folder() / "encoders" / name
     if folder.is_dir():
         return folder
@@ -90,24 +85,24 @@ def compiled_cross_encoder(spec: EncoderSpec, layers: int) -> Path:
     config = hub.read_json(source / "config.json")
     if any(config.get(key) != value for key, value in _NEEDED.items()):
         raise SetupError(f"{spec.model} cannot verify pairs: it is not a DeBERTa-v3 model")
-    if layers > config["num_hidden_layers"]:
-        raise SetupError(f"{spec.model} has fewer than {layers} layers")
     weights = read_weights(spec, source / "model.safetensors")
+    if adapter:
+        merge_adapter(weights, adapter)
     with whole_folder(folder) as draft:
         words = weights.pop("embeddings.word_embeddings.weight").astype(np.float16)
         np.save(draft / "words.npy", words)
-        (draft / "graph.onnx").write_bytes(build_deberta(weights, config, weight_format(), layers))
+        (draft / "graph.onnx").write_bytes(build_deberta(weights, config, weight_format()))
         (draft / "config.json").write_text(json.dumps(config), encoding="utf-8")
         compile_tokenizer(source, draft)
     return folder
 
 
-def load_cross_encoder(spec: EncoderSpec, layers: int) -> CrossEncoder:
-    """The first `layers` of a DeBERTa-v3 model, loaded once per process. Raises `SetupError`."""
+def load_cross_encoder(spec: EncoderSpec, adapter: bytes | None) -> CrossEncoder:
+    """A DeBERTa-v3 classifier, loaded once per process. Raises `SetupError`."""
     with _LOADING:
-        return _load(spec, layers)
+        return _load(spec, adapter)
 
 
 @lru_cache(maxsize=2)
-def _load(spec: EncoderSpec, layers: int) -> CrossEncoder:
-    return CrossEncoder(compiled_cross_encoder(spec, layers))
+def _load(spec: EncoderSpec, adapter: bytes | None) -> CrossEncoder:
+    return CrossEncoder(compiled_cross_encoder(spec, adapter))

@@ -18,7 +18,11 @@ _BLOCK = 64
 _ROTATION = (hadamard(_BLOCK) / _BLOCK**0.5).astype(np.float32)
 
 
-class _Deberta(Graph):
+class Deberta(Graph):
+    """For n tokens, the input `buckets` is the row in the table of distances for each of 1 - n to
+    n - 1, and `offsets`, (heads, n, n), is the place in `buckets` of each two tokens' distance.
+    """
+
     def linears(self, x: str, *names: str) -> list[str]:
         weights = [self._weights[f"{name}.weight"] for name in names]
         blocks = self.op(
@@ -46,7 +50,7 @@ class _Deberta(Graph):
         by_head = table.reshape(len(table), self._config["num_attention_heads"], -1)
         return self.op("Gather", by_head.transpose(1, 0, 2), "buckets", axis=1)
 
-    def disentangled(self, x: str, name: str) -> str:
+    def disentangled(self, x: str, name: str, first_only: bool = False) -> str:
         """Three scores are summed: content by content, content by distance, distance by content."""
         heads, width = self._config["num_attention_heads"], self._config["hidden_size"]
         names = [f"{name}.self.{part}_proj" for part in ("query", "key", "value")]
@@ -55,6 +59,10 @@ class _Deberta(Graph):
             self.op("Transpose", self.op("Reshape", part, shape), perm=[1, 0, 2])
             for part in self.linears(x, *names)
         )
+        offsets = "offsets"
+        if first_only:
+            query, offsets = self.rows(query, 0, 1, axis=1), self.rows(offsets, 0, 1, axis=1)
+            x = self.rows(x, 0, 1)
 
         def scores(one: str, other: str) -> str:
             return self.op("FusedMatMul", one, other, transB=1, alpha=(3 * width // heads) ** -0.5)
@@ -62,8 +70,8 @@ class _Deberta(Graph):
         summed = self.op(
             "Sum",
             scores(query, key),
-            self.op("GatherElements", scores(query, self._distances(names[1])), "offsets", axis=2),
-            self.op("GatherElements", scores(self._distances(names[0]), key), "offsets", axis=1),
+            self.op("GatherElements", scores(query, self._distances(names[1])), offsets, axis=2),
+            self.op("GatherElements", scores(self._distances(names[0]), key), offsets, axis=1),
         )
         context = self.op("MatMul", self.op("Softmax", summed), value)
         context = self.op("Transpose", context, perm=[1, 0, 2])
@@ -76,18 +84,26 @@ class _Deberta(Graph):
         (outer,) = self.linears(self.op("Gelu", inner), f"{name}.output.dense")
         return self.normalise(self.op("Add", outer, x), f"{name}.output.LayerNorm")
 
+    def states(self, layers: int) -> str:
+        """After this many layers. The model's last layer works out only the first token's."""
+        x = self.normalise("x", "embeddings.LayerNorm")
+        for index in range(layers):
+            is_last = index == self._config["num_hidden_layers"] - 1
+            x = self.disentangled(x, f"encoder.layer.{index}.attention", is_last)
+            x = self.feed_forward(x, f"encoder.layer.{index}")
+        return x
+
+    def exact(self, x: str, name: str) -> str:
+        """A linear layer in float32."""
+        product = self.op("MatMul", x, self._weights[f"{name}.weight"].T)
+        return self.op("Add", product, self._weights[f"{name}.bias"])
+
 
 def build_deberta(
-    weights: Mapping[str, Vectors], config: Mapping[str, Any], rounding: WeightFormat, layers: int
+    weights: Mapping[str, Vectors], config: Mapping[str, Any], rounding: WeightFormat
 ) -> bytes:
-    """A graph from word embeddings to the states after this many `layers`.
-
-    For n tokens, `buckets` is the row in the table of distances for each of 1 - n to n - 1, and
-    `offsets`, (heads, n, n), is the place in `buckets` of each two tokens' distance.
-    """
-    graph = _Deberta(weights, config, rounding)
-    x = graph.normalise("x", "embeddings.LayerNorm")
-    for index in range(layers):
-        x = graph.disentangled(x, f"encoder.layer.{index}.attention")
-        x = graph.feed_forward(x, f"encoder.layer.{index}")
-    return graph.serialise(x, buckets=1, offsets=3)
+    """A graph from the word embeddings of two texts to the logits of the model's classes."""
+    graph = Deberta(weights, config, rounding)
+    first_token = graph.states(config["num_hidden_layers"])
+    pooled = graph.op("Gelu", graph.exact(first_token, "pooler.dense"))
+    return graph.serialise(graph.exact(pooled, "classifier"), buckets=1, offsets=3)

@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dejacheck.records import FactCheck, Match, Media, Result
+from dejacheck.search.further_claims import FurtherClaims
 from dejacheck.search.hits import Hit
 from dejacheck.search.prepare import Query
+
+_MOST_QUOTED = 3
 
 
 def answer(
@@ -13,6 +16,7 @@ def answer(
     hits: Sequence[Hit],
     groups: Sequence[int],
     dissenters: Mapping[int, FactCheck],
+    further: FurtherClaims,
     *,
     has_verifier: bool,
 ) -> Result:
@@ -39,7 +43,26 @@ def answer(
             f"A fact-check of the same claim that is not shown says “{dissenter.rating}”: "
             f"{dissenter.id}"
         )
-    return Result(post=post, matches=matches, status=best.status, notes=tuple(notes))
+    unseen = [each.pair.document.record.id for each in further.checked.values()]
+    if unseen := [id for id in unseen if id not in shown]:
+        notes.append(f"Other claims of the post were checked too, in: {', '.join(unseen)}")
+    if further.unchecked:
+        matches = (_with_warning(matches[0], further.unchecked), *matches[1:])
+    return Result(
+        post=post,
+        matches=matches,
+        status=best.status,
+        notes=tuple(notes),
+        unchecked=tuple(further.unchecked),
+    )
+
+
+def _with_warning(match: Match, unchecked: Sequence[str]) -> Match:
+    """It goes wherever the match is shown, so that its rating is not read as the whole post's."""
+    quoted = " ".join(f"“{claim}”" for claim in unchecked[:_MOST_QUOTED])
+    warning = f"The post also says this, which has no match: {quoted}"
+    warnings = (*match.evidence.warnings, warning)
+    return replace(match, evidence=replace(match.evidence, warnings=warnings))
 
 
 def _match(hit: Hit, group: int, ratings_disagree: bool) -> Match:

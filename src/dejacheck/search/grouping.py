@@ -1,11 +1,13 @@
 """Telling which texts make one claim: a post's matches, a file of posts, or an inbox's tips.
 
 The first text of a group is its leader. A text joins the nearest leader that the verifier finds to
-make the same claim. Nothing joins through a third text, so a vague one cannot chain two claims.
+make the same claim. It joins through another member only if each of the two makes the other's
+claim, so a vague text cannot chain two claims.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -16,9 +18,12 @@ from dejacheck.records import FactCheck, Post, Progress, no_progress
 from dejacheck.search.index.documents import Document
 from dejacheck.search.verifier.embedder import document_of
 from dejacheck.search.verifier.pairs import Pair
-from dejacheck.search.verifier.verdicts import Verifier
+from dejacheck.search.verifier.verdicts import Verdict, Verifier
 from dejacheck.text.clean import clean
 from dejacheck.text.facts import split_signature
+from dejacheck.text.language import language_of
+from dejacheck.text.lexicon import has_no_claim
+from dejacheck.text.masking import without_placeholders
 from dejacheck.text.passages import drop_repeats
 from dejacheck.text.variants import variant_key
 from dejacheck.workers import run_all
@@ -30,9 +35,11 @@ POST_COSINE = 0.6
 JOIN_THRESHOLD = 0.5
 """The probability from which two texts make one claim."""
 # To bound the work, the verifier compares a text with only its nearest leaders.
-_MOST_LEADERS = 3
+MOST_LEADERS = 3
 # Two near misses may both fit a vague leader, but they then have this cosine with each other.
 _TWIN_COSINE = 0.7
+# A text restates another if they have this cosine, and this probability in both directions.
+_RESTATING_COSINE, _RESTATING = 0.85, 0.9
 _COMPARED_CHARACTERS = 600
 _BLOCK = 256
 
@@ -52,6 +59,16 @@ class Claim:
 def compared_text(text: str) -> str:
     """The part of a post that is compared with other posts."""
     return split_signature(drop_repeats(clean(text)))[0].strip()[:_COMPARED_CHARACTERS]
+
+
+def makes_no_claim(text: str, verifier: Verifier | None = None) -> bool:
+    """With no verifier, only the usual words of greetings and questions are known."""
+    compared = compared_text(without_placeholders(text))
+    if has_no_claim(compared, language_of(compared)):
+        return True
+    # What was masked may be the point, as in "The helpline is [phone]".
+    is_whole = without_placeholders(text).split() == text.split()
+    return verifier is not None and is_whole and verifier.finds_no_claim(text)
 
 
 def as_record(text: str) -> FactCheck:
@@ -81,21 +98,46 @@ def are_near(first: Claim, second: Claim) -> bool:
 
 
 def are_one(verifier: Verifier, first: Claim, second: Claim) -> bool:
-    """Whether the verifier finds that two claims are the same. The fuller is taken as the post."""
+    """Whether the verifier finds that two claims are the same."""
+    return likeness(verifier, first, second) >= JOIN_THRESHOLD
+
+
+def likeness(verifier: Verifier, first: Claim, second: Claim) -> float:
+    """The probability that they are one, or 0 if a detail differs. The fuller is the post."""
 
     def fullness(claim: Claim) -> tuple[bool, int, str]:
         text = claim.document.text(["claim"])
         return bool(claim.document.record.claim), len(text), text
 
     shorter, fuller = sorted((first, second), key=fullness)
-    post = verifier.embedder.post(Post(fuller.document.text(["claim"])))
-    if not post.passages or shorter.vector is None:
-        return False
-    (verdict,) = verifier.verdicts([Pair(post, shorter.document, shorter.vector)])
-    if fuller.document.record.claim:
-        return verdict.probability >= JOIN_THRESHOLD
-    # A title stands in for the claim, and titles often deny what they are about.
-    return verdict.probability + verdict.denial >= JOIN_THRESHOLD
+    if not (verdict := _verdict(verifier, fuller, shorter)):
+        return 0.0
+    if not fuller.document.record.claim:
+        # A title stands in for the claim, and titles often deny what they are about.
+        return verdict.probability + verdict.denial
+    if verdict.is_variant and verdict.is_lure:
+        return 1.0
+    return 0.0 if verdict.conflict + verdict.denial > 0.5 else verdict.probability
+
+
+def _verdict(verifier: Verifier, as_post: Claim, claim: Claim) -> Verdict | None:
+    post = verifier.embedder.post(Post(as_post.document.text(["claim"])))
+    if not post.passages or claim.vector is None:
+        return None
+    return verifier.verdicts([Pair(post, claim.document, claim.vector)])[0]
+
+
+def _restates(verifier: Verifier, first: Claim, second: Claim) -> bool:
+    verdicts = (_verdict(verifier, *both) for both in ((first, second), (second, first)))
+    return _cosine(first, second) >= _RESTATING_COSINE and all(
+        verdict and verdict.probability >= _RESTATING for verdict in verdicts
+    )
+
+
+def _cosine(first: Claim, second: Claim) -> float:
+    if first.vector is None or second.vector is None:
+        return -1.0
+    return float(first.vector @ second.vector)
 
 
 def find_group(
@@ -106,22 +148,19 @@ def find_group(
     `groups` gives those with a leader near the claim, nearest first, each with its members from
     the leader on.
     """
-    for key, (leader, *others) in islice(groups, _MOST_LEADERS):
+    for key, (leader, *others) in islice(groups, MOST_LEADERS):
         if are_one(verifier, claim, leader):
             twin = _twin_of(claim, leader, others)
             if twin is None or are_one(verifier, claim, twin):
                 return key
+        if others and _restates(verifier, claim, max(leader, *others, key=partial(_cosine, claim))):
+            return key
     return None
 
 
 def _twin_of(claim: Claim, leader: Claim, others: Sequence[Claim]) -> Claim | None:
     """The member of a group that is so near to a claim that it must agree with it too."""
-
-    def cosine(other: Claim) -> float:
-        if claim.vector is None or other.vector is None:
-            return -1.0
-        return float(claim.vector @ other.vector)
-
+    cosine = partial(_cosine, claim)
     nearest = max(others, key=cosine, default=None)
     if nearest and cosine(nearest) > min(cosine(leader), _TWIN_COSINE):
         return nearest
@@ -177,7 +216,7 @@ class _Groups:
         cosines = self._cosines[place][:place]
         lowest = np.maximum(self._lowest[:place], self._lowest[place])
         leaders = np.flatnonzero((self._led_by[:place] >= 0) & (cosines >= lowest))
-        leaders = leaders[np.argsort(-cosines[leaders], kind="stable")[:_MOST_LEADERS]]
+        leaders = leaders[np.argsort(-cosines[leaders], kind="stable")[:MOST_LEADERS]]
         return [(number, self._members[number]) for number in self._led_by[leaders].tolist()]
 
     def prefetch(self, verifier: Verifier, block: range) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 import numpy as np
 
 from dejacheck.records import Evidence
 from dejacheck.search import explain, grouping
+from dejacheck.search.age import age_if_outdated
 from dejacheck.search.by_picture import Sighting
 from dejacheck.search.index.documents import Document
 from dejacheck.search.known import Known
@@ -17,6 +19,7 @@ from dejacheck.search.status import SHARED_PHONE_PROBABILITY, Grounds, Judgement
 from dejacheck.search.verifier import differences
 from dejacheck.search.verifier.verdicts import Verdict, Verifier
 from dejacheck.search.verify import Verdicts
+from dejacheck.text.links import find_links
 
 _STATUS_ORDER = {"none": 0, "possible": 1, "match": 2}
 # The cosine from which the verifier compares two fact-checks that both cover the post,
@@ -48,36 +51,41 @@ def hits_of(
 ) -> list[Hit]:
     """The first `k`, of which the first has the best status.
 
-    However small `k` is, there are as many as links, pictures and feedback name, and one more.
+    However small `k` is, there are as many as links, pictures, feedback and the post's other
+    claims name, and one more.
     """
     scores = _in_order(scope, known, ranking, verdicts)
     order = list(scores)
-    count = max(k, len(known.found) + 1)
+    count = max(k, len(known.found) + len(verdicts.further) + 1)
     judgements: dict[int, Judgement] = {}
+    ages = {at: age_if_outdated(each, query.post) for at, each in verdicts.by_position.items()}
     if verifier:
         sightings = _with_their_claims(scope, known.pictures, verifier)
-        for position in {*order[:count], *verdicts.deciding}:
+        for position in {*order[:count], *verdicts.deciding, *verdicts.further}:
             grounds = Grounds(
                 verdicts.by_position.get(position),
                 known.certain.get(position),
                 position in known.phones,
                 sightings.get(position),
+                ages.get(position),
             )
             judgements[position] = judgement_of(grounds, scope.thresholds)
         order = _best_status_first(order, judgements, verdicts.deciding)
+        order = list(dict.fromkeys([*order[:1], *verdicts.further, *order]))
 
     passages = dict(zip(ranking.positions.tolist(), ranking.passages, strict=True))
     shown = order[:count]
     hits = []
     # The places keep their scores, which therefore still fall.
-    for position, document, score in zip(
-        shown, scope.documents(shown), scores.values(), strict=False
-    ):
+    falling = chain(scores.values(), repeat(min(scores.values(), default=0.0)))
+    for position, document, score in zip(shown, scope.documents(shown), falling, strict=False):
         verdict = verdicts.by_position.get(position)
         hit = Hit(
             position, document, score, verdict, judgements.get(position, Judgement()), Evidence()
         )
-        hits.append(replace(hit, evidence=_evidence(scope, known, hit, passages.get(position))))
+        evidence = _evidence(scope, known, hit, passages.get(position))
+        warnings = _warnings(hit, query, ages.get(position))
+        hits.append(replace(hit, evidence=replace(evidence, warnings=warnings)))
     return hits
 
 
@@ -135,15 +143,22 @@ def _with_their_claims(
 def _evidence(scope: Scope, known: Known, hit: Hit, passage: Passage | None) -> Evidence:
     verdict, position = hit.verdict, hit.position
     if verdict:
-        passage = verdict.pair.post.passages[verdict.pair.best]
+        passage = verdict.reading.nearest
     evidence = explain.evidence(scope.index, passage, hit.document, known.links.get(position, []))
-    if verdict and not hit.judgement.overrides_verdict:
-        evidence = replace(evidence, warnings=tuple(differences.warnings(verdict)))
     if position in known.phones and hit.judgement.relation == "related":
         evidence = replace(evidence, numbers=tuple(known.phones[position]))
     if position in known.pictures:
         evidence = replace(evidence, pictures=(known.pictures[position].picture,))
     return evidence
+
+
+def _warnings(hit: Hit, query: Query, age: str | None) -> tuple[str, ...]:
+    if not hit.verdict or hit.judgement.overrides_verdict:
+        return ()
+    found = differences.warnings(hit.verdict, find_links(query.post.text))
+    if age and hit.judgement.relation == "same":
+        found.append(f"It was checked {age} before the post, so it may be about an earlier event.")
+    return tuple(found)
 
 
 def claim_of(document: Document, verdict: Verdict | None) -> grouping.Claim:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from dejacheck.records import Post, Result
 from dejacheck.search.answer import answer
 from dejacheck.search.disputes import find_dissenters
+from dejacheck.search.further_claims import FurtherClaims, further_claims
 from dejacheck.search.hits import group_hits, hits_of
 from dejacheck.search.known import Known, look_up_known
 from dejacheck.search.long_posts import narrowed
@@ -17,13 +18,13 @@ from dejacheck.search.rank import Ranking, lengthened, rank, rerank, settled_pla
 from dejacheck.search.retrieve import retrieve
 from dejacheck.search.retrievers.encoding import CosineSource, InBackground
 from dejacheck.search.scope import USUAL_DEPTH, Scope
-from dejacheck.search.verifier.verdicts import Verifier
+from dejacheck.search.verifier.verdicts import Verifier, verifier_of
 from dejacheck.search.verify import PostVerifier, Verdicts, reordered
 
 
 def search(scope: Scope, posts: Sequence[Post], k: int) -> Iterator[Result]:
     """A result with up to `k` matches for each post, in order."""
-    verifier = Verifier(scope.index.system) if scope.recipe.verifier else None
+    verifier = verifier_of(scope.index.system)
     queries = [narrowed(scope, prepare(scope.index, post)) for post in posts]
     cosines = InBackground(scope, queries)
     for query in queries:
@@ -46,9 +47,17 @@ def _search_one(
     ranking = _as_long_as(k, ranking, scope, query, cosines, known)
 
     hits = hits_of(scope, query, known, ranking, verdicts, verifier, k)
+    further = further_claims(scope, judge, hits[0]) if judge and hits else FurtherClaims()
+    if further.checked:
+        verdicts = Verdicts(
+            verdicts.by_position | further.checked, verdicts.deciding, list(further.checked)
+        )
+        hits = hits_of(scope, query, known, ranking, verdicts, verifier, k)
     groups = group_hits(hits, verifier)
     dissenters = find_dissenters(scope, hits, groups, k, [*known.found, *ranked], judge)
-    return answer(query, hits[:k], groups[:k], dissenters, has_verifier=verifier is not None)
+    return answer(
+        query, hits[:k], groups[:k], dissenters, further, has_verifier=verifier is not None
+    )
 
 
 def _as_long_as(

@@ -9,6 +9,9 @@ from dejacheck.search.verifier.verdicts import Verdict
 
 SHARED_PHONE_PROBABILITY = 0.5
 """The least probability of a fact-check that names a phone number of the post."""
+# The least probability of a scam's variant, and the most of an outdated fact-check.
+_SCAM_VARIANT_PROBABILITY = 0.5
+_OUTDATED_PROBABILITY = 0.6
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,16 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Grounds:
-    """All that is known of a post and a fact-check. `certainty` comes from a link or a user."""
+    """All that is known of a post and a fact-check. `certainty` comes from a link or a user.
+
+    `outdated` is the fact-check's age, if that is too great for a claim that is tied to its day.
+    """
 
     verdict: Verdict | None = None
     certainty: float | None = None
     shares_phone: bool = False
     sighting: Sighting | None = None
+    outdated: str | None = None
 
 
 def judgement_of(grounds: Grounds, thresholds: Mapping[str, float]) -> Judgement:
@@ -52,9 +59,13 @@ def judgement_of(grounds: Grounds, thresholds: Mapping[str, float]) -> Judgement
     reason = None
     if relation == "denies":
         reason = "The post seems to deny the claim that was checked, not to make it."
-    elif probability is None or probability < thresholds["possible"]:
+    elif probability is None or (probability < thresholds["possible"] and not _is_variant(grounds)):
         status = "none"
+    elif grounds.outdated and relation == "same" and not overrides:
+        probability = min(probability, _OUTDATED_PROBABILITY)
+        reason = f"The claim is tied to its day, and its fact-check is {grounds.outdated} old."
     else:
+        relation = "related" if relation == "unrelated" else relation
         reason = _doubt(grounds, probability, relation, thresholds["match"])
         if not reason and probability >= thresholds["match"]:
             status = "match"
@@ -70,7 +81,13 @@ def _by_words(grounds: Grounds) -> tuple[float | None, Relation | None, bool]:
         return certainty, "same", True
     if grounds.shares_phone and relation not in {"same", "denies"}:
         return max(SHARED_PHONE_PROBABILITY, probability or 0), "related", False
+    if verdict and verdict.is_variant and verdict.is_lure:
+        return max(_SCAM_VARIANT_PROBABILITY, probability or 0), "related", False
     return probability, relation, False
+
+
+def _is_variant(grounds: Grounds) -> bool:
+    return grounds.verdict is not None and grounds.verdict.is_variant
 
 
 def _doubt(
@@ -84,7 +101,9 @@ def _doubt(
         return _doubt_of_picture(grounds, grounds.sighting, sure)
     if grounds.shares_phone and relation != "same":
         return "The post has a phone number that this fact-check names."
-    if verdict and verdict.is_of_body:
+    if _is_variant(grounds):
+        return "The post is worded like the claim that was checked, but a detail differs."
+    if verdict and verdict.reading.statement.kind == "aside":
         return "The article quotes this claim, but its rating may be of another."
     if verdict and probability >= sure and verdict.has_few_words:
         return "The post has too few words to be sure."

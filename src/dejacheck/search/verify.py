@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dejacheck.models.base import Vectors
-from dejacheck.records import FactCheck
+from dejacheck.search.age import age_if_outdated
 from dejacheck.search.index.documents import Document
 from dejacheck.search.prepare import VERIFIER_PREPARATION, Query
 from dejacheck.search.rank import Ranking
@@ -24,23 +24,19 @@ _ALWAYS_JUDGED = 2
 _LEADING_PROBABILITY = 0.7
 # What the cross-encoder typically gives to a pair that is skipped as unlikely.
 _SKIPPED_PROBABILITY = 0.15
-# An article quotes a post if one sentence of its body has this share of the post's words,
-_QUOTED_SHARE = 0.6
-# and this much more of them than its claim, title and summary have.
-_QUOTED_MARGIN = 0.4
-# An article also quotes claims that it does not rate, so a quotation counts for this much at most.
-_QUOTATION_WEIGHT = 0.4
 
 
 @dataclass(frozen=True)
 class Verdicts:
     """The verdict on each candidate that was judged, by its position.
 
-    `deciding` names the candidates that may decide the status. They are the same for every `k`.
+    `deciding` names the candidates that may decide the status, and `further` those that cover the
+    post's other claims. They are the same for every `k`.
     """
 
     by_position: dict[int, Verdict] = field(default_factory=dict)
     deciding: list[int] = field(default_factory=list)
+    further: list[int] = field(default_factory=list)
 
 
 class PostVerifier:
@@ -72,22 +68,24 @@ class PostVerifier:
         deciding = list(
             dict.fromkeys([*self._ranked[: self.verifier.settings.depth], *self._known])
         )
-        sure = self._scope.thresholds["match"]
-        verdicts = self.judge(deciding).values()
-        if not any(each.probability >= sure and not each.has_few_words for each in verdicts):
+        if not any(map(self._is_sure, self.judge(deciding).values())):
             deciding = self.candidates
         return Verdicts(self.judge([*deciding, *self._ranked[:k]]), deciding)
+
+    def _is_sure(self, verdict: Verdict) -> bool:
+        is_in_doubt = verdict.has_few_words or age_if_outdated(verdict, self._query.post)
+        return verdict.probability >= self._scope.thresholds["match"] and not is_in_doubt
 
     def judge(self, positions: Sequence[int]) -> dict[int, Verdict]:
         """Their verdicts, without those on unlikely pairs that would need the cross-encoder."""
         new = self.pairs([position for position in positions if position not in self._verdicts])
         self._verdicts |= dict.fromkeys(new)
         if self._query.is_chatter:
-            self._verdicts |= {at: Verdict(pair, 0.0, "unrelated") for at, pair in new.items()}
+            for at, pair in new.items():
+                self._verdicts[at] = Verdict(pair, pair.rough_reading, 0.0, "unrelated")
         else:
             wanted = {at: pair for at, pair in new.items() if self._is_worth_judging(at, pair)}
-            verdicts = dict(zip(wanted, self.verifier.verdicts([*wanted.values()]), strict=True))
-            self._verdicts |= verdicts | self._quotations(verdicts)
+            self._verdicts |= zip(wanted, self.verifier.verdicts([*wanted.values()]), strict=True)
         return {at: verdict for at in positions if (verdict := self._verdicts.get(at))}
 
     def pairs(self, positions: Sequence[int]) -> dict[int, Pair]:
@@ -124,36 +122,7 @@ class PostVerifier:
         return list(self.verifier.embedder.documents(documents))
 
     def _is_worth_judging(self, position: int, pair: Pair) -> bool:
-        return (
-            position in self._contenders or _is_quoted(pair) or not self.verifier.is_unlikely(pair)
-        )
-
-    def _quotations(self, verdicts: dict[int, Verdict]) -> dict[int, Verdict]:
-        """Better verdicts, for the fact-checks whose article has the post's claim in its body."""
-        quoting = {
-            position: verdict.pair
-            for position, verdict in verdicts.items()
-            if verdict.probability + verdict.denial < _QUOTATION_WEIGHT and _is_quoted(verdict.pair)
-        }
-        if not quoting:
-            return {}
-        quotes = [
-            document_of(FactCheck(id="-", claim=p.body_sentence[0])) for p in quoting.values()
-        ]
-        posts = (pair.post for pair in quoting.values())
-        pairs = list(map(Pair, posts, quotes, self.verifier.embedder.documents(quotes)))
-        better = {}
-        for position, found in zip(quoting, self.verifier.verdicts(pairs), strict=True):
-            probability = _QUOTATION_WEIGHT * found.probability
-            if found.relation == "same" and probability > verdicts[position].probability:
-                better[position] = replace(
-                    verdicts[position],
-                    probability=probability,
-                    relation="related",
-                    is_cross_encoded=found.is_cross_encoded,
-                    is_of_body=True,
-                )
-        return better
+        return position in self._contenders or not self.verifier.is_unlikely(pair)
 
 
 def _near_the_best(ranking: Ranking, settings: Verification) -> list[int]:
@@ -161,11 +130,6 @@ def _near_the_best(ranking: Ranking, settings: Verification) -> list[int]:
     scores = ranking.scores[: settings.depth]
     near = np.count_nonzero(scores >= scores[:1] - settings.margin)
     return list(ranking.positions[: max(_ALWAYS_JUDGED, near)].tolist())
-
-
-def _is_quoted(pair: Pair) -> bool:
-    share = pair.body_sentence[1]
-    return share >= _QUOTED_SHARE and share > pair.covered + _QUOTED_MARGIN
 
 
 def reordered(ranking: Ranking, verdicts: Verdicts, settings: Verification) -> Ranking:

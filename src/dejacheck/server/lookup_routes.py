@@ -35,9 +35,8 @@ async def _search(
         raise refusal(413, field, f"the limit is {BYTE_LIMIT // 10**6} MB")
 
     def work() -> dict[str, Any]:
-        (result,) = service.archive.match(
-            [Post(query.text, image=image, media=media)], query.k, filters=query.filters()
-        )
+        post = Post(query.text, image=image, media=media, date=query.date)
+        (result,) = service.archive.match([post], query.k, filters=query.filters())
         if result.error:
             raise InputError(result.error, field=field)
         said = service.archive.feedback(result.post.text) if request.state.can_write else []

@@ -22,6 +22,7 @@ from dejacheck.server.settings import BATCH_LIMIT
 PostText = Annotated[str, Field(max_length=POST_LIMIT - 1)]
 Text = Annotated[str, Field(max_length=FIELD_LIMIT)]
 Label = Annotated[str, Field(max_length=2_000)]
+PostDate = Annotated[dt.date | None, Field(description="The post's day, if it is not today.")]
 K = Annotated[int, Field(ge=1, le=100)]
 
 
@@ -44,6 +45,7 @@ class FilterFields(Request):
 
 class SearchQuery(FilterFields):
     text: PostText = Field("", examples=["Hot lemon water kills the flu virus"])
+    date: PostDate = None
     k: K = 10
 
 
@@ -61,6 +63,7 @@ class SearchRequest(SearchQuery):
 class PostIn(Request):
     id: Label = ""
     text: PostText
+    date: PostDate = None
 
 
 class ClusterRequest(FilterFields):
@@ -74,7 +77,8 @@ class ClusterRequest(FilterFields):
     posts: list[PostIn] = Field(max_length=BATCH_LIMIT)
 
     def as_posts(self) -> list[Post]:
-        return [Post(post.text, id=post.id or str(n)) for n, post in enumerate(self.posts, 1)]
+        numbered = enumerate(self.posts, 1)
+        return [Post(post.text, id=post.id or str(n), date=post.date) for n, post in numbered]
 
 
 class MatchRequest(ClusterRequest):
@@ -222,6 +226,7 @@ class ResultOut(BaseModel):
     text: str = Field(description="What was searched for, with the words of its file.")
     language: str
     matches: list[MatchOut]
+    unchecked: list[str] = Field(description="Beside a match: its claims with no fact-check.")
     notes: list[str]
     error: str | None
 

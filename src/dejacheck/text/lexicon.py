@@ -29,6 +29,26 @@ def _folded(text: str) -> frozenset[str]:
     return frozenset(map(fold, text.split()))
 
 
+@cache
+def word_list(table: str, name: str) -> frozenset[str]:
+    """The folded words of a list in lexicon.toml."""
+    return _folded(_lexicon()[table][name])
+
+
+@cache
+def phrase_list(*path: str) -> frozenset[str]:
+    """The entries of a list that is split at commas, each as `folded_phrase` gives it."""
+    found = _lexicon()
+    for name in path[:-1]:
+        found = found[name]
+    return frozenset(map(folded_phrase, filter(None, found.get(path[-1], "").split(","))))
+
+
+def folded_phrase(text: str) -> str:
+    """Its folded words, with a space around each, so that `in` finds only whole words."""
+    return f" {' '.join(map(fold, words(text)))} "
+
+
 def _spelled(found: frozenset[str], spelling: bool) -> frozenset[str]:
     return frozenset(map(one_spelling, found)) if spelling else found
 

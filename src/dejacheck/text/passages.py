@@ -12,8 +12,23 @@ _HEAD = 250  # Words at the start of a long post that stand for the whole.
 _LONG_REPEAT = 8  # A run of this many words is dropped wherever it is repeated.
 
 _SENTENCE_END = re.compile(r"(?<=[.!?।؟…])\s+|(?<=[.!?][\"”’')])\s+|(?<=。)|\n")
-_ABBREVIATION = re.compile(
-    r"(?:^|[\s.(])(?:[A-Z]|Mr|Mrs|Ms|Dr|Dra|St|Sen|Rep|Gov|Prof|Sr|Sra|Jr|Lt|Gen|vs|No|Rs)\.$"
+# These stand before a name or a number, and so end no sentence.
+_TITLES = (
+    "[A-Z]|Mr|Mrs|Ms|Dr|Dra|St|Sen|Rep|Gov|Prof|Sr|Sra|Jr|Lt|Gen|vs|No|Rs|Rev|Col|Sgt|Capt|Maj|Adm"
+    "|Hon|Pres|Supt|Mt|Ft|Smt|Md|Adv|Lic|Ing|Mme|Nr|Rp|Bpk|डॉ|रु|प्रो|د|ул|им"
+)
+_MONTHS = "jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|ene|abr|ago|dic|fev|okt|dez"
+# These may also end a sentence, and do if the next word has a capital.
+_SHORTENED = (
+    rf"{_MONTHS}|[a-z]\.[a-z]|inc|corp|co|ltd|bros|dept|govt|etc|approx|ave|blvd|calif|fla|oz|lbs?"
+    "|ft|vol|rs|ca|bzw|mio|mrd|aprox|г|гг|тыс|млн|млрд|руб"
+)
+_TITLE = re.compile(rf"(?:^|[\s.(])(?:{_TITLES})\.$")
+_SHORTENING = re.compile(rf"(?:^|[\s.(-])(?:{_SHORTENED})\.$", re.IGNORECASE)
+# A day as German writes it, such as "am 3. Oktober".
+_DAY = re.compile(
+    r"\b[0-3]?\d\. (?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober"
+    r"|November|Dezember)\b"
 )
 _UNSPACED_REPEAT = re.compile(r"(\D{2,120}?)\1{2,}")
 
@@ -21,11 +36,18 @@ _UNSPACED_REPEAT = re.compile(r"(\D{2,120}?)\1{2,}")
 def sentences(text: str) -> list[str]:
     found: list[str] = []
     for piece in filter(None, (piece.strip() for piece in _SENTENCE_END.split(text))):
-        if found and _ABBREVIATION.search(found[-1][-8:]):
+        if found and _goes_on(found[-1][-12:], piece):
             found[-1] += f" {piece}"
         else:
             found.append(piece)
     return found
+
+
+def _goes_on(end: str, piece: str) -> bool:
+    """Whether the full stop between the two only marks a shortened word."""
+    if _SHORTENING.search(end) and (piece[0].islower() or piece[0].isdigit() or piece[0] in "($"):
+        return True
+    return bool(_TITLE.search(end) or _DAY.match(f"{end.rpartition(' ')[2]} {piece}"))
 
 
 def drop_repeats(text: str) -> str:

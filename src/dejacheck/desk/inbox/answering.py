@@ -9,10 +9,11 @@ from dejacheck.desk.inbox import outbox, stories
 from dejacheck.desk.inbox.changes import reply_fields
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.editing import change
-from dejacheck.desk.inbox.placing import makes_no_claim
 from dejacheck.desk.replies import LONGEST, Replies, length_of
 from dejacheck.errors import ConflictError, InputError, Remedy
 from dejacheck.records import FactCheck
+from dejacheck.search.grouping import makes_no_claim
+from dejacheck.search.verifier.verdicts import verifier_of
 from dejacheck.text.language import language_code
 from dejacheck.text.links import find_links
 
@@ -67,10 +68,12 @@ def answer(
         if (reply := text or replies.text(record, replies.language(words, record)))
     }
     # The next "is this true?" will be about something else, so its approval is not stored.
+    verifier = verifier_of(inbox.archive.system)
     approvals = [
         (id, wording, fact_check, texts[wording])
         for wording, words, has_picture in wordings
-        if wording in texts and (has_picture or find_links(words) or not makes_no_claim(words))
+        if wording in texts
+        and (has_picture or find_links(words) or not makes_no_claim(words, verifier))
     ]
     with inbox.write() as connection:
         change(connection, id, confirmed=fact_check, decision="", flag="", is_answerable=0)

@@ -4,6 +4,7 @@ Each step is stored as it is done, and the inbox's record of the archive's state
 last. So a run that was killed is resumed by the next, which at worst looks a few tips up again.
 """
 
+import datetime as dt
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,12 +18,12 @@ from dejacheck.desk.inbox.changes import is_behind, look_again
 from dejacheck.desk.inbox.database import Inbox, tick
 from dejacheck.desk.inbox.nearness import VectorIndex, embed_as_int8, vectors_of
 from dejacheck.desk.inbox.pictures import Gallery, media_of
-from dejacheck.desk.inbox.placing import Placer, makes_no_claim, text_of
+from dejacheck.desk.inbox.placing import NewWording, Placer, text_of
 from dejacheck.drafts import lock_if_free
-from dejacheck.records import Post, Progress, Result, no_progress
-from dejacheck.search.grouping import POST_COSINE, compared_text
+from dejacheck.records import Media, Post, Progress, Result, no_progress
+from dejacheck.search.grouping import POST_COSINE, compared_text, makes_no_claim
 from dejacheck.search.verifier.embedder import document_of
-from dejacheck.search.verifier.verdicts import Verifier
+from dejacheck.search.verifier.verdicts import verifier_of
 from dejacheck.text.links import find_links
 
 PATIENCE = 4
@@ -58,10 +59,10 @@ class _Run:
     def __init__(self, inbox: Inbox, progress: Progress) -> None:
         self._inbox, self._progress = inbox, progress
         self._marks, self._info = inbox.archive.changes.marks(), inbox.archive.info()
-        system = inbox.archive.system
-        self._verifier = Verifier(system) if system.recipe.verifier else None
+        self._verifier = verifier_of(inbox.archive.system)
         self._gallery = Gallery(inbox)
-        self._placer = Placer(inbox, self._verifier, self._gallery)
+        sure = self._marks.thresholds.get("match", 1.0)
+        self._placer = Placer(inbox, self._verifier, self._gallery, sure)
         self._found: dict[int, set[str]] = {}
 
     def run(self) -> None:
@@ -134,30 +135,69 @@ class _Run:
             media = {each: found for each in wordings if (found := media_of(connection, each))}
             select = f"SELECT DISTINCT wording FROM vectors WHERE wording {IN_LIST}"
             embedded = set(column(connection, select, list(wordings)))
+            dates = {each: _last_day_of(connection, each) for each in wordings}
         lacking = {wording: text for wording, text in texts.items() if wording not in embedded}
         vectors = vectors_of(self._verifier, lacking) if self._verifier else []
         posts = {
-            each: Post(texts.get(each, ""), media=media.get(each)) for each in {*texts, *media}
+            each: Post(texts.get(each, ""), media=media.get(each), date=dates[each])
+            for each in {*texts, *media}
         }
         asked = posts if self._verifier and self._info.fact_checks else {}
         results = dict(
             zip(asked, self._inbox.archive.match(asked.values(), _MATCHES_KEPT), strict=True)
         )
         for wording in wordings:
-            answers = _answers(results.get(wording), self._marks.thresholds)
             own = [row for row in vectors if row[0] == wording]
-            self._found[wording] = {answer.fact_check for answer in answers}
-            story, text = None, texts.get(wording, "")
+            self._settle(wording, posts.get(wording, Post()), results.get(wording), own, is_new)
+
+    def _settle(
+        self,
+        wording: int,
+        post: Post,
+        result: Result | None,
+        vectors: list[tuple[int, int, bytes]],
+        is_new: bool,
+    ) -> None:
+        """Store a wording's answers and vectors, and put its tips in their story."""
+        answers = _answers(result, self._marks.thresholds)
+        self._found[wording] = {answer.fact_check for answer in answers}
+        says_more = bool(result and result.unchecked)
+        found, is_small_talk = list[int](), False
+        if is_new:
+            new = NewWording(
+                wording,
+                post.text,
+                vector=vectors[0][2] if vectors else b"",
+                media=post.media if isinstance(post.media, Media) else None,
+                match=next((answer.fact_check for answer in answers if answer.is_match), None),
+                says_more=says_more,
+                has_no_claim=makes_no_claim(post.text, self._verifier),
+                warned_of=_warned_of(result),
+            )
+            found = self._placer.stories_for(new)
+            is_small_talk = new.has_no_claim and not (answers or find_links(post.text))
+        with self._inbox.write() as connection:
+            update = "UPDATE wordings SET due = ? WHERE number = ? RETURNING number"
+            due = DONE if self._info.embedded == 1 else ONCE_EMBEDDED
+            if not column(connection, update, due, wording):  # It was erased meanwhile.
+                return
+            connection.executemany("INSERT INTO vectors VALUES (?, ?, ?)", vectors)
+            touched = _store(connection, wording, answers)
             if is_new:
-                match = next((answer.fact_check for answer in answers if answer.is_match), None)
-                vector = own[0][2] if own else b""
-                story = self._placer.story_for(wording, text, vector, match, media.get(wording))
-            with self._inbox.write() as connection:
-                update = "UPDATE wordings SET due = ? WHERE number = ? RETURNING number"
-                due = DONE if self._info.embedded == 1 else ONCE_EMBEDDED
-                if column(connection, update, due, wording):  # Unless it was erased meanwhile.
-                    connection.executemany("INSERT INTO vectors VALUES (?, ?, ?)", own)
-                    _store(connection, wording, answers, story, is_new, text)
+                touched += _place(connection, wording, found, is_small_talk)
+            elif says_more:
+                touched += _take_out(connection, wording)
+            stories.restate(connection, touched, is_late=not is_new)
+
+
+def _last_day_of(connection: Connection, wording: int) -> dt.date | None:
+    (time,) = column(connection, "SELECT max(time) FROM tips WHERE wording = ?", wording)
+    return dt.datetime.fromtimestamp(time, dt.UTC).date() if time else None
+
+
+def _warned_of(result: Result | None) -> frozenset[str]:
+    matches = result.matches if result else ()
+    return frozenset(match.fact_check.id for match in matches if match.evidence.warnings)
 
 
 class Answer(NamedTuple):
@@ -168,7 +208,10 @@ class Answer(NamedTuple):
 
 
 def _answers(result: Result | None, thresholds: Mapping[str, float]) -> list[Answer]:
-    """Rows of the table `answers`. A match is the best one, or another check of its claim."""
+    """Rows of the table `answers`. A match is the best one, or another check of its claim.
+
+    A tip that also makes unchecked claims has no match, so that an editor sees it.
+    """
     if not result or result.status not in {"match", "possible"}:
         return []
     best = result.matches[0]
@@ -177,31 +220,50 @@ def _answers(result: Result | None, thresholds: Mapping[str, float]) -> list[Ans
         probability = match.probability or 0
         if probability >= thresholds["possible"] or match is best:
             is_best_claim = result.status == "match" and match.group == best.group
-            is_match = is_best_claim and probability >= thresholds["match"]
+            is_match = is_best_claim and probability >= thresholds["match"] and not result.unchecked
             answers.append(
                 Answer(match.fact_check.id, probability, is_match, match.ratings_disagree)
             )
     return answers
 
 
-def _store(
-    connection: Connection,
-    wording: int,
-    answers: list[Answer],
-    story: int | None,
-    is_new: bool,
-    text: str,
-) -> None:
+def _store(connection: Connection, wording: int, answers: list[Answer]) -> list[int]:
+    """This and the next two return the stories whose status may change."""
     connection.execute("DELETE FROM answers WHERE wording = ?", (wording,))
     rows = ((wording, *answer) for answer in answers)
     connection.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?)", rows)
-    touched = stories.of_wordings(connection, [wording])
-    if is_new and story and column(connection, "SELECT 1 FROM stories WHERE id = ?", story):
-        free = "story IN (SELECT id FROM stories WHERE leader = ?2 AND NOT is_edited)"
-        update = f"UPDATE tips SET story = ?1, joined = ?3 WHERE {free}"
-        connection.execute(update, (story, wording, tick(connection)))
-        touched.append(story)
-    elif is_new and not answers and not find_links(text) and makes_no_claim(text):
+    return stories.of_wordings(connection, [wording])
+
+
+def _place(
+    connection: Connection, wording: int, found: list[int], is_small_talk: bool
+) -> list[int]:
+    """The other stories that were found merge into the first, if nobody has dealt with any."""
+    if found and column(connection, "SELECT 1 FROM stories WHERE id = ?", found[0]):
+        untouched = f"""SELECT id FROM stories WHERE id {IN_LIST}
+            AND NOT is_edited AND status != 'answered' ORDER BY id"""
+        merged = column(connection, untouched, found)
+        story, *others = merged if found[0] in merged else found[:1]
+        own = column(
+            connection, "SELECT id FROM stories WHERE leader = ? AND NOT is_edited", wording
+        )
+        update = f"UPDATE tips SET story = ?, joined = ? WHERE story {IN_LIST}"
+        column(connection, update, story, tick(connection), [*own, *others])
+        return [story, *others]
+    if is_small_talk:
         update = "UPDATE stories SET has_no_claim = 1 WHERE leader = ? AND leader NOT IN "
         connection.execute(f"{update} (SELECT wording FROM media)", (wording,))
-    stories.restate(connection, touched, is_late=not is_new)
+    return []
+
+
+def _take_out(connection: Connection, wording: int) -> list[int]:
+    """A late fact-check covers a part of this wording, which must not be answered with the rest."""
+    shared = """SELECT DISTINCT story FROM tips JOIN stories ON stories.id = story
+        WHERE wording = ?1 AND NOT is_edited AND EXISTS
+        (SELECT 1 FROM tips AS others WHERE others.story = stories.id AND others.wording != ?1)"""
+    if not (left := column(connection, shared, wording)):
+        return []
+    (own,) = column(connection, "INSERT INTO stories (leader) VALUES (?) RETURNING id", wording)
+    update = f"UPDATE tips SET story = ?, joined = ? WHERE wording = ? AND story {IN_LIST}"
+    column(connection, update, own, tick(connection), wording, left)
+    return [own]

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from dejacheck.desk.inbox.placing import makes_no_claim
 from dejacheck.desk.inbox.tips import Tip
 from dejacheck.errors import InputError, Remedy
 from dejacheck.formats import dates, files, tables
-from dejacheck.formats.columns import Columns
+from dejacheck.formats.columns import TIME_NAMES, Columns
 from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.media_files import is_file_name
 from dejacheck.formats.post_rows import MESSAGE_COLUMNS, Sheet
@@ -18,13 +17,13 @@ from dejacheck.formats.posts import read_sheets
 from dejacheck.formats.times import check_not_future, epoch_seconds
 from dejacheck.ingest.preview import Preview, preview_posts
 from dejacheck.records import Media, Post, Problem
+from dejacheck.search.grouping import makes_no_claim
 from dejacheck.search.post_text import with_all_text
 from dejacheck.text.links import find_links
 from dejacheck.text.masking import is_personal, masked
 
 COLUMNS = {
-    "time": "time timestamp received received_at date datetime created_at post_created "
-    "creation_time sent_at fecha data datum",
+    "time": TIME_NAMES,
     "channel": "channel platform source canal",
     "address": "address reply_to reply_address sender from phone phone_number email contact",
 }

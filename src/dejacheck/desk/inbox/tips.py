@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
+from dejacheck.archive.store.personal.database import DAY
 from dejacheck.archive.store.personal.keys import Keys, unread_wording
 from dejacheck.archive.store.personal.queries import column
 from dejacheck.archive.store.personal.schema import DONE, NEW
@@ -18,6 +19,7 @@ from dejacheck.text.clean import clean
 from dejacheck.text.language import language_of
 from dejacheck.text.links import canonical_link, find_links
 from dejacheck.text.masking import is_personal, masked, personal_values
+from dejacheck.text.timely import days_it_holds
 
 __all__ = ["Stored", "Tip", "complete", "store"]
 _LANGUAGE_SAMPLE = 1000  # Characters from which a tip's language is detected.
@@ -104,8 +106,8 @@ class _Writer:
         self.touched: set[int] = set()
 
     def insert(self, tip: Tip, key: bytes, content: _Content) -> str:
-        wording = self._wording(key, content)
         now = int(time.time())
+        wording = self._wording(key, content, tip.possible_time or now)
         row = {
             "id": self._free_id("" if is_personal(tip.name) else tip.name, key),
             "key": key,
@@ -139,13 +141,13 @@ class _Writer:
     def complete(self, number: int, content: _Content) -> None:
         """The tip stays in its story if an editor has worked on that story."""
         connection = self._connection
-        select = """SELECT key, wording, story, is_edited
+        select = """SELECT key, wording, story, is_edited, time
             FROM tips JOIN stories ON stories.id = story WHERE number = ? AND unread != ''"""
         if not (found := connection.execute(select, (number,)).fetchone()):
             return
-        key, before, story, is_edited = found
+        key, before, story, is_edited, sent = found
         self.touched.add(story)
-        wording = self._wording(key, content)
+        wording = self._wording(key, content, sent)
         connection.execute(
             """UPDATE tips SET wording = ?, story = ?, text = ?, language = ?, unread = ?5,
             joined = ?, waits = message != '' AND ?5 = '' WHERE number = ?""",
@@ -167,7 +169,7 @@ class _Writer:
         rows = [(digest, number, owner) for digest, owner in self._keys.of_sender(fields)]
         self._connection.executemany("INSERT OR IGNORE INTO senders VALUES (?, ?, ?)", rows)
 
-    def _wording(self, tip_key: bytes, content: _Content) -> int:
+    def _wording(self, tip_key: bytes, content: _Content, sent: int) -> int:
         connection, media = self._connection, content.media
         picture = media if media and media.frames else None
         if content.unread:
@@ -177,7 +179,10 @@ class _Writer:
                 content.text, picture.digest if picture else "", content.hidden
             )
         if known := column(connection, "SELECT number FROM wordings WHERE key = ?", key):
-            return int(known[0])
+            if not self._is_of_another_day(known[0], content, sent):
+                return int(known[0])
+            update = "UPDATE wordings SET key = key || ' ended ' || number WHERE number = ?"
+            connection.execute(update, (known[0],))
         insert = "INSERT INTO wordings VALUES (NULL, ?, ?) RETURNING number"
         (wording,) = column(connection, insert, key, DONE if content.unread else NEW)
         if not content.unread:
@@ -186,6 +191,14 @@ class _Writer:
             if picture:
                 pictures.keep(connection, wording, picture)
         return int(wording)
+
+    def _is_of_another_day(self, wording: int, content: _Content, sent: int) -> bool:
+        """The answer to "schools are closed tomorrow" is none to the same words a month later."""
+        if (days := days_it_holds(content.text, content.language)) is None:
+            return False
+        first = """SELECT abs(time - ?) > ? AND status = 'answered' FROM tips
+            JOIN stories ON stories.id = story WHERE wording = ? ORDER BY number LIMIT 1"""
+        return any(column(self._connection, first, sent, days * DAY, wording))
 
     def _story_for(self, wording: int) -> int:
         """If an editor has split a wording's tips, a new one goes where most of the latest are."""

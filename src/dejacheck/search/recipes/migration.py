@@ -3,14 +3,11 @@
 Like every migration, this describes past releases, and so must not change with today's recipes.
 """
 
-import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
-from safetensors.numpy import load, save
-
 _GRANITE = "ibm-granite/granite-embedding-107m-multilingual"
-_DEBERTA = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 _E5_LARGE = "intfloat/e5-large-v2"
 _RELEASED = {
     "default": ("Any language", _GRANITE),
@@ -31,8 +28,7 @@ _RELEASED = {
 """Each built-in system: how its description started, and its encoder if it had just one."""
 _WITH_VERIFIER = {"default", "two-encoders", "large", "english"}
 _WITH_ADAPTER = {"default", "two-encoders", "large", "fast"}
-_RELEASED_NETWORK = "e0d7484a1a7e4331c3d655febafd4a8103e00baf08d721c7fd7f213b558bad5b"
-_NEW_ARRAY_NAMES = {"glance": "feature_model", "read": "combined_model"}
+_RELEASED_SETTINGS = {"floor": 0.1, "skip_below": 0.4, "margin": 1.5, "weight": 1.0}
 
 
 def is_outdated(recipe: dict[str, Any]) -> bool:
@@ -82,17 +78,17 @@ def _is_to_give_a_status(recipe: dict[str, Any], parts: dict[str, bytes]) -> boo
 
 
 def _migrate_verifier(verifier: dict[str, Any], parts: dict[str, bytes]) -> None:
-    """The released models give way to the installed ones. A user's own are kept."""
+    """The released networks give way to the installed ones, as does what was fitted to them.
+
+    Those belong to the installed models, so only a local copy of such a model is kept.
+    """
     verifier["skip_below"] = verifier.pop("promise")
-    network = parts[verifier["fitted"]]
-    if hashlib.sha256(network).hexdigest() == _RELEASED_NETWORK:
-        del parts[verifier.pop("fitted")]
-        for key, model in (("model", _DEBERTA), ("encoder", _GRANITE)):
-            if verifier[key]["model"] == model:
-                del verifier[key]
-        return
-    renamed = {}
-    for name, array in load(network).items():
-        model, dot, rest = name.partition(".")
-        renamed[_NEW_ARRAY_NAMES.get(model, model) + dot + rest] = array
-    parts[verifier["fitted"]] = save(renamed)
+    kept = {key for key, value in _RELEASED_SETTINGS.items() if verifier[key] != value}
+    for key in {"layers", "slope", "shift", *_RELEASED_SETTINGS} - kept:
+        del verifier[key]
+    del parts[verifier.pop("fitted")]
+    for key, adapter in (("model", "deberta"), ("encoder", "granite")):
+        if Path(verifier[key]["model"]).is_absolute():
+            verifier[key]["adapter"] = f"built-in:{adapter}.safetensors"
+        else:
+            del verifier[key]

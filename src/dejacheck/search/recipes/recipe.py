@@ -138,8 +138,8 @@ class Verification(_Part):
     model: EncoderSpec = EncoderSpec(
         model="MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
         revision="8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+        adapter=f"{SHIPPED}deberta.safetensors",
     )
-    layers: int = Field(default=11, ge=1)
     encoder: EncoderSpec = EncoderSpec(
         model="ibm-granite/granite-embedding-107m-multilingual",
         revision="d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
@@ -149,7 +149,7 @@ class Verification(_Part):
     fitted: str = f"{SHIPPED}verifier.safetensors"
     depth: int = Field(default=5, ge=1)
     limit: int = Field(default=30, ge=1)
-    floor: float = Field(default=0.1, ge=0, le=1)
+    floor: float = Field(default=0.03, ge=0, le=1)
     skip_below: float = Field(default=0.4, ge=0, le=1)
     margin: float = Field(default=1.5, ge=0)
     weight: float = Field(default=1.0, ge=0)

@@ -78,6 +78,8 @@ class System:
         found = hashlib.sha256(f"{settings}{self.fingerprints}{self.verifier_fingerprint}".encode())
         for name in (recipe.scorer.fitted, verifier.fitted if verifier else None):
             found.update(self.part(name) or b"")
+        if verifier:
+            found.update(verifier.model.fingerprint(self.part(verifier.model.adapter)).encode())
         return found.hexdigest()
 
     def can_use_index_of(self, other: System) -> bool:
@@ -137,8 +139,8 @@ class System:
         """With these keys of the recipe replaced, and without the parts that it no longer names."""
         recipe = self.recipe.model_copy(update=changes)
         used = {recipe.scorer.fitted, *(part.encoder.adapter for part in recipe.dense.values())}
-        if recipe.verifier:
-            used |= {recipe.verifier.fitted, recipe.verifier.encoder.adapter}
+        if verifier := recipe.verifier:
+            used |= {verifier.fitted, verifier.encoder.adapter, verifier.model.adapter}
         parts = {name: data for name, data in self.parts.items() if name in used}
         return replace(self, recipe=recipe, parts=parts)
 

@@ -1,40 +1,57 @@
 """The words in which a post differs from a claim, where there is no doubt that it does."""
 
 import re
-from difflib import SequenceMatcher
+from collections.abc import Sequence
 
-from rapidfuzz import fuzz
-
+from dejacheck.search.verifier.alignment import replacements
 from dejacheck.search.verifier.verdicts import Verdict
 from dejacheck.text.facts import Wording
 from dejacheck.text.language import same_language
+from dejacheck.text.links import find_links, host_of
+from dejacheck.text.masking import personal_values
+from dejacheck.text.tokens import words
 from dejacheck.text.values import values_in
 
-# A post follows a claim word for word if it has this share of its words, in order.
-_ALIGNED_SHARE = 0.6
-# A warning names a replacement of at most this many words, and at most this many replacements.
-_LONGEST_REPLACEMENT = 4
-_MOST_REPLACEMENTS = 2
+# The most replacements that are named.
+_MOST_NAMED = 6
 # Two amounts that differ by less than this share may be one, rounded.
 _ROUNDING = 0.1
 
 
-def warnings(verdict: Verdict) -> list[str]:
-    """Other words may be synonyms, so they are named only if the verifier finds another claim."""
+def warnings(verdict: Verdict, links: Sequence[str] = ()) -> list[str]:
+    """Other words may be synonyms, so they are named only if the verifier finds another claim.
+
+    `links` are the post's.
+    """
     if verdict.relation == "denies":
         return ["The post denies the claim, or says that it is false."]
-    if not verdict.is_cross_encoded or verdict.relation == "unrelated":
+    if not verdict.is_cross_encoded or (verdict.relation == "unrelated" and not verdict.is_variant):
         return []
-    post, document = verdict.pair.passage.wording, verdict.pair.in_post_language
     found = dict.fromkeys(differing_numbers(verdict), "number")
-    if verdict.relation == "related" and document.record.claim:
-        replaced = _replaced(post, document.claim)
-        if len(replaced) <= _MOST_REPLACEMENTS:
-            found |= {each: "wording" for each in replaced if not re.search(r"\d", "".join(each))}
+    if verdict.is_variant:
+        reading = verdict.reading
+        for ours, theirs in replacements(reading.passage.wording, reading.statement.wording):
+            if not any(one in ours.split() and other in theirs.split() for one, other in found):
+                is_number = re.fullmatch(r"[\d\W]+", ours + theirs)
+                found[ours, theirs] = "number" if is_number else "wording"
+    hidden = set(words(" ".join(personal_values(verdict.reading.statement.text))))
+    named = [each for each in found.items() if hidden.isdisjoint(words(each[0][1]))]
+    of_contacts = ["A phone number or an account differs."] * (len(named) < len(found))
+    named = named[:_MOST_NAMED]
+    if verdict.is_lure and (sites := _differing_sites(verdict, links)):
+        named.append((sites, "link"))
     return [
         f"The {kind} differs: the post has {ours} where the claim has {theirs}."
-        for (ours, theirs), kind in found.items()
-    ]
+        for (ours, theirs), kind in named
+    ] + of_contacts
+
+
+def _differing_sites(verdict: Verdict, links: Sequence[str]) -> tuple[str, str] | None:
+    ours, theirs = (
+        [host_of(link if "://" in link else f"//{link}") for link in each]
+        for each in (links, find_links(verdict.pair.document.record.claim))
+    )
+    return (ours[0], theirs[0]) if ours and theirs and set(ours).isdisjoint(theirs) else None
 
 
 def differing_numbers(verdict: Verdict) -> list[tuple[str, str]]:
@@ -44,7 +61,7 @@ def differing_numbers(verdict: Verdict) -> list[tuple[str, str]]:
     and each side must have just one number of its own.
     """
     pair, document = verdict.pair, verdict.pair.in_post_language
-    post, claim = pair.passage.wording, document.claim
+    post, claim = verdict.reading.passage.wording, verdict.reading.statement.wording
     ours = _own_numbers(post, document.overview)
     theirs = _own_numbers(claim, post, pair.post.passages[0].wording)
     if verdict.relation == "related" and len(ours) == len(theirs) == 1:
@@ -84,24 +101,4 @@ def _own_numbers(text: Wording, *others: Wording) -> dict[int, str]:
         slack = 0 if _is_year(word) or values[0] <= 31 else _ROUNDING * values[0]
         if not any(abs(values[0] - value) <= slack for value in known):
             found[at] = word
-    return found
-
-
-def _replaced(post: Wording, claim: Wording) -> list[tuple[str, str]]:
-    """Where the post follows the claim word for word, but for a few that are replaced."""
-    matcher = SequenceMatcher(None, post.stems, claim.stems, autojunk=False)
-    if sum(block.size for block in matcher.get_matching_blocks()) < _ALIGNED_SHARE * len(
-        claim.stems
-    ):
-        return []
-    found = []
-    for kind, start, end, first, last in matcher.get_opcodes():
-        ours, theirs = " ".join(post.words[start:end]), " ".join(claim.words[first:last])
-        if (
-            kind == "replace"
-            and max(end - start, last - first) <= _LONGEST_REPLACEMENT
-            and not claim.content.keys().isdisjoint(claim.stems[first:last])
-            and fuzz.ratio(ours.casefold(), theirs.casefold()) < 80
-        ):
-            found.append((ours, theirs))
     return found

@@ -1,66 +1,79 @@
-"""The verdict on a pair: how a post stands to a fact-check's claim, and how sure that is.
+"""The verdict on a pair: how a post stands to a fact-check's claims, and how sure that is.
 
-A small feature model judges each pair first. Where the pair may be about one claim, the
-cross-encoder then encodes both texts, and a second small model judges it from both.
+Words and vectors give an estimate first. Where the pair may be about one claim, the cross-encoder
+then reads the post against what the fact-check states, one statement at a time.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-
-import numpy as np
 
 from dejacheck.errors import InputError
 from dejacheck.models.base import Vectors
-from dejacheck.models.cross import CrossEncoder, compiled_cross_encoder, load_cross_encoder
+from dejacheck.models.cross import compiled_cross_encoder
 from dejacheck.models.load import load_encoder, make_ready
-from dejacheck.records import FactCheck, Post, Relation
+from dejacheck.records import Post, Relation
 from dejacheck.search.recipes.system import System
-from dejacheck.search.verifier.embedder import Embedder, document_of
-from dejacheck.search.verifier.features import features_of
-from dejacheck.search.verifier.network import RELATIONS, Network
-from dejacheck.search.verifier.pairs import Pair
-from dejacheck.text.lexicon import has_no_claim
+from dejacheck.search.verifier.alignment import replacements
+from dejacheck.search.verifier.embedder import Embedder
+from dejacheck.search.verifier.network import Networks
+from dejacheck.search.verifier.pairs import Pair, Reading
+from dejacheck.search.verifier.readings import Reader, Scores
 from dejacheck.workers import run_all
-
-Texts = tuple[str, str]
 
 # No verdict is nearer than this to 0 or 1.
 _LEAST_DOUBT = 1e-4
-# The feature model has learned from near pairs alone, so a pair under this cosine is unrelated,
+# The estimate was learned from near pairs alone, so a pair under this cosine is unrelated,
 _FAR_COSINE = 0.4
 # unless the fact-check has this share of the post's words.
 _SHARED_WORDS = 0.3
-# The feature model misjudges synonyms, so from this cosine the cross-encoder always runs.
+_FAR_PROBABILITY = 0.002
+# The estimate misjudges synonyms, so from this cosine the cross-encoder always runs.
 _CLOSE_COSINE = 0.7
-# Few labels tell `related` from `unrelated`. With no shared words, it takes this cosine.
-_RELATED_COSINE = 0.55
+# From this cosine a post with another detail is a variant, even in other words.
+_VARIANT_COSINE = 0.85
+# From this one any other claim is, such as one that only lacks a word.
+_NEARLY_THE_WORDING = 0.9
+# Another claim is `related` from this cosine.
+_RELATED_COSINE = 0.5
+# From this probability no further statement of the fact-check is read.
+_SETTLED = 0.8
+# A further statement is read if its cosine with the post is at most this far under the main one's.
+_STATEMENT_MARGIN = 0.05
+# A title or summary is read if the claim has this probability, since it only counts for half.
+_LEAST_FOR_A_GIST = 0.05
+# An article quotes a post if one of its sentences has this share of the post's words.
+_QUOTED_SHARE = 0.6
+# An article also quotes claims that it does not rate, so a quotation counts for this much at most.
+_QUOTATION_WEIGHT = 0.4
 # A post needs this many words, of which one may be a stop word.
 _FEWEST_WORDS = 3
-_UNRELATED = np.array([0.002, 0, 0.1, 0.898], np.float32)
-_ENCODINGS_KEPT = 4_096
 
 
 @dataclass(frozen=True)
 class Verdict:
     """`probability` is that of the same claim, and `denial` that of the post denying it.
 
-    Without `is_cross_encoded`, it is the feature model's estimate. With `is_of_body`, it is on a
-    sentence of the article, not on its claim.
+    `reading` has the two texts that decided it. Without `is_cross_encoded`, it is an estimate. A
+    post `is_variant` if it has the claim's wording with other details, and `is_lure` if it presses
+    its reader to pay, click or call.
     """
 
     pair: Pair
+    reading: Reading
     probability: float
     relation: Relation
     is_cross_encoded: bool = False
     denial: float = 0.0
-    is_of_body: bool = False
+    conflict: float = 0.0
+    is_variant: bool = False
+    is_lure: bool = False
 
     @property
     def has_few_words(self) -> bool:
         """Whether the post says too little for a `match`, whatever the probability."""
-        wording = self.pair.passage.wording
+        wording = self.reading.passage.wording
         return len(wording.stem_set) < _FEWEST_WORDS or len(wording.content) < _FEWEST_WORDS - 1
 
 
@@ -79,104 +92,123 @@ class Verifier:
         if not system.recipe.verifier:
             raise InputError(f"the system {system.recipe.name} has no verifier")
         self.settings = system.recipe.verifier
-        self._adapter = system.part(self.settings.encoder.adapter)
-        self._network = _network_of(system.part(self.settings.fitted) or b"")
-        self._features = lru_cache(maxsize=64)(features_of)
+        self._encoder_adapter = system.part(self.settings.encoder.adapter)
+        self._model_adapter = system.part(self.settings.model.adapter)
+        self._networks = _networks_of(system.part(self.settings.fitted) or b"")
+        self._reader = Reader(self.settings.model, self._model_adapter, self._networks)
+        self._estimate = lru_cache(maxsize=64)(self._estimate_of)
 
     def make_ready(self) -> None:
         """Download and prepare its models, or raise `SetupError` if one cannot be had."""
-        make_ready(self.settings.encoder, self._adapter)
-        compiled_cross_encoder(self.settings.model, self.settings.layers)
+        make_ready(self.settings.encoder, self._encoder_adapter)
+        compiled_cross_encoder(self.settings.model, self._model_adapter)
 
     @cached_property
     def embedder(self) -> Embedder:
-        return Embedder(self.settings.encoder, load_encoder(self.settings.encoder, self._adapter))
+        encoder = load_encoder(self.settings.encoder, self._encoder_adapter)
+        return Embedder(self.settings.encoder, encoder, self._networks.makes_no_claim)
 
     def verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
         """A verdict on each pair, in order."""
-        found = self._verdicts(pairs)
-        doubted = [at for at, verdict in enumerate(found) if _may_be_opposite(verdict)]
-        swapped = self._verdicts([self._swap_post_and_claim(pairs[at]) for at in doubted])
-        for at, other_way in zip(doubted, swapped, strict=True):
-            if other_way.relation == "denies":
-                probability = _never_certain(found[at].probability * (1 - other_way.denial))
-                found[at] = Verdict(pairs[at], probability, "denies", True, other_way.denial)
-        return found
+        costly = [pair for pair in pairs if self._needs_reading(pair)]
+        scores = dict(zip(costly, run_all(self._read, costly), strict=True))
+        return [self._verdict(pair, scores.get(pair) or self._estimate(pair)) for pair in pairs]
+
+    def finds_no_claim(self, text: str) -> bool:
+        """Whether a post is nothing but small talk, or a plea to forward it."""
+        return not self.embedder.post(Post(text)).claims
+
+    def stands_alone(self, vector: Vectors) -> float:
+        """The probability that a sentence is a claim of its own, and no remark on one."""
+        return self._networks.stands_alone(vector)
 
     def is_unlikely(self, pair: Pair) -> bool:
         """Whether it needs the cross-encoder, which seldom finds the claim in such a pair."""
-        estimate = self._estimate(pair)
-        is_costly = self._needs_cross_encoder(pair, estimate)
-        return is_costly and _on_the_claim(estimate) < self.settings.skip_below
+        is_likely = self._estimate(pair).on_the_claim >= self.settings.skip_below
+        return self._needs_reading(pair) and not (is_likely or _is_quoted(pair))
 
-    def _swap_post_and_claim(self, pair: Pair) -> Pair:
-        claim = self.embedder.post(Post(pair.texts[1]))
-        post = document_of(FactCheck(id="post", claim=pair.passage.text))
-        return Pair(claim, post, pair.post.vectors[pair.best])
+    def _estimate_of(self, pair: Pair) -> Scores:
+        is_far = pair.cosine < _FAR_COSINE and pair.covered < _SHARED_WORDS
+        if is_far or (not pair.post.claims and pair.cosine < _CLOSE_COSINE):
+            return Scores(pair.rough_reading, _FAR_PROBABILITY)
+        return self._reader.estimate(pair.rough_reading)
 
-    def _estimate(self, pair: Pair) -> Vectors:
-        """The probability of each relation, by the feature model alone."""
-        return _UNRELATED if _is_far(pair) else self._network.from_features(self._features(pair))
+    def _needs_reading(self, pair: Pair) -> bool:
+        is_likely = self._estimate(pair).on_the_claim >= self.settings.floor
+        return is_likely or pair.cosine >= _CLOSE_COSINE or _is_quoted(pair)
 
-    def _needs_cross_encoder(self, pair: Pair, estimate: Vectors) -> bool:
-        is_close = float(pair.cosines.max()) >= _CLOSE_COSINE
-        return is_close or _on_the_claim(estimate) >= self.settings.floor
+    def _read(self, pair: Pair) -> Scores:
+        """The scores of the statement that decides the pair."""
+        best = self._read_statements(pair)
+        if best.on_the_claim < _QUOTATION_WEIGHT and _is_quoted(pair) and (aside := pair.aside[0]):
+            reading = self.embedder.reading(pair, aside)
+            if self._networks.makes_no_claim(reading.vector) > 0.5:
+                return best
+            quoted = self._reader.read(reading, pair)
+            if quoted.same > max(0.5, best.same / _QUOTATION_WEIGHT):
+                return replace(quoted, same=_QUOTATION_WEIGHT * quoted.same, denial=0.0)
+        return best
 
-    def _verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
-        estimates = list(map(self._estimate, pairs))
-        wanted = [at for at, p in enumerate(pairs) if self._needs_cross_encoder(p, estimates[at])]
-        encodings = self._cross_encode({pairs[at].texts for at in wanted})
-        for at in wanted:
-            features, encoding = self._features(pairs[at]), encodings[pairs[at].texts]
-            estimates[at] = self._network.from_both(features, encoding)
-        return [self._verdict(pair, estimates[at], at in wanted) for at, pair in enumerate(pairs)]
+    def _read_statements(self, pair: Pair) -> Scores:
+        first, *others = self.embedder.statements(pair.in_post_language)
+        best = self._reader.read(self.embedder.reading(pair, first), pair)
+        lowest_cosine = best.reading.cosine - _STATEMENT_MARGIN
+        for statement in others:
+            # A title or summary may state the truth, and leaves out what tells two claims apart.
+            is_a_gist = first.kind == "claim" and statement.kind in {"title", "summary"}
+            if is_a_gist and (best.same < _LEAST_FOR_A_GIST or best.denial + best.conflict > 0.5):
+                continue
+            # The post may repeat a claim's first sentence, and change a detail of its second.
+            must_agree = statement.kind == "whole" and max(best.same, best.conflict) > 0.5
+            if best.same >= _SETTLED and not must_agree:
+                continue
+            reading = self.embedder.reading(pair, statement)
+            if reading.cosine < lowest_cosine and not must_agree:
+                continue
+            found = self._reader.read(reading, pair)
+            is_nearer = max(best.same, found.same) < 0.5 and reading.cosine > best.reading.cosine
+            if (
+                statement.kind == "whole"
+                and best.denial < 0.5
+                and (found.conflict > 0.5 or is_nearer)
+            ):
+                best = found
+            elif found.same > best.same and is_a_gist:
+                best = best.raised_towards(found)
+            elif found.same > max(best.same, best.denial):
+                best = found
+        return best
 
-    def _cross_encode(self, distinct: set[Texts]) -> dict[Texts, Vectors]:
-        """The longest start first, so that the cores end together."""
-        if not distinct:
-            return {}
-        model = load_cross_encoder(self.settings.model, self.settings.layers)
-        in_order = sorted(distinct, key=lambda texts: -len("".join(texts)))
-        encodings = run_all(_remembering(model, self._network), in_order)
-        return dict(zip(in_order, encodings, strict=True))
-
-    def _verdict(self, pair: Pair, probabilities: Vectors, is_cross_encoded: bool) -> Verdict:
-        shifted = self.settings.slope * log_odds(float(probabilities[0])) + self.settings.shift
+    def _verdict(self, pair: Pair, scores: Scores) -> Verdict:
+        shifted = self.settings.slope * log_odds(scores.same) + self.settings.shift
         same = _never_certain(0.5 + math.tanh(shifted / 2) / 2)
-        others = (1 - same) * probabilities[1:] / max(probabilities[1:].sum(), 1e-12)
-        relation = RELATIONS[int(np.argmax([same, *others]))]
-        if relation == "related" and pair.cosines.max() < _RELATED_COSINE and not pair.covered:
-            relation = "unrelated"
-        return Verdict(pair, same, relation, is_cross_encoded, float(others[0]))
+        rest = (1 - same) / (1 - _never_certain(scores.same))
+        denial, conflict, reading = rest * scores.denial, rest * scores.conflict, scores.reading
+        other: Relation = "related" if reading.cosine >= _RELATED_COSINE else "unrelated"
+        if not scores.is_cross_encoded:
+            return Verdict(pair, reading, same, other)
+        chances: dict[Relation, float] = {"same": same, "denies": denial, other: 1 - same - denial}
+        relation = max(chances, key=chances.__getitem__)
+        is_lure = self._networks.is_a_lure(pair.post.vectors[0]) > 0.5
+        is_quoted = reading.statement.kind == "aside"
+        is_another_claim = relation == other and scores.same < 0.5 and not is_quoted
+        is_variant = is_another_claim and (
+            bool(replacements(reading.passage.wording, reading.statement.wording))
+            or reading.cosine >= (_VARIANT_COSINE if conflict > 0.5 else _NEARLY_THE_WORDING)
+        )
+        return Verdict(pair, reading, same, relation, True, denial, conflict, is_variant, is_lure)
 
 
-_network_of = lru_cache(maxsize=2)(Network)
+def verifier_of(system: System) -> Verifier | None:
+    return Verifier(system) if system.recipe.verifier else None
 
 
-@lru_cache(maxsize=2)
-def _remembering(model: CrossEncoder, network: Network) -> Callable[[Texts], Vectors]:
-    """Forwards of one post, and fact-checks that share a wording, are thus encoded once."""
-    return lru_cache(_ENCODINGS_KEPT)(lambda texts: network.pooled(model.encode(texts)))
+_networks_of = lru_cache(maxsize=2)(Networks)
 
 
 def _never_certain(probability: float) -> float:
     return min(max(probability, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
 
 
-def _on_the_claim(estimate: Vectors) -> float:
-    """The probability of making or denying the claim. The feature model cannot tell which."""
-    return float(estimate[:2].sum())
-
-
-def _is_far(pair: Pair) -> bool:
-    """Stop words may be all that a short claim has, so a post of those can still be close."""
-    cosine, whole = float(pair.cosines.max()), pair.post.passages[0]
-    is_empty = cosine < _CLOSE_COSINE and has_no_claim(whole.text, whole.language)
-    return is_empty or (cosine < _FAR_COSINE and pair.covered < _SHARED_WORDS)
-
-
-def _may_be_opposite(verdict: Verdict) -> bool:
-    """The models match a rumour with a title that denies it, and may take a claim for such."""
-    pair = verdict.pair
-    has_negated_claim = bool(pair.document.record.claim) and pair.in_post_language.claim.negated
-    return verdict.relation == "same" and has_negated_claim and not pair.passage.wording.negated
+def _is_quoted(pair: Pair) -> bool:
+    return pair.aside[1] >= _QUOTED_SHARE and len(pair.post.claims) > 0

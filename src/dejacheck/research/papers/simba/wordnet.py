@@ -39,17 +39,17 @@ def content_words(text: str) -> list[str]:
 
 def synonyms(text: str) -> set[str]:
     """The head names of all synsets of the text's content words."""
-    _reader()
+    reader()
     return {name for word in content_words(text) for name in _heads(word)}
 
 
 @lru_cache(maxsize=1 << 17)
 def _heads(word: str) -> tuple[str, ...]:
-    return tuple(synset.name().rsplit(".", 2)[0] for synset in _reader().synsets(word))
+    return tuple(synset.name().rsplit(".", 2)[0] for synset in reader().synsets(word))
 
 
 @cache
-def _reader() -> Any:
+def reader() -> Any:
     _tools()
     import nltk
     from nltk.corpus.reader import WordNetCorpusReader
