@@ -92,9 +92,7 @@ def wording_of(document: Document) -> str:
 
 def are_near(first: Claim, second: Claim) -> bool:
     """Whether their cosine makes them worth comparing."""
-    if first.vector is None or second.vector is None:
-        return False
-    return float(first.vector @ second.vector) >= max(first.lowest_cosine, second.lowest_cosine)
+    return _cosine(first, second) >= max(first.lowest_cosine, second.lowest_cosine)
 
 
 def are_one(verifier: Verifier, first: Claim, second: Claim) -> bool:
