@@ -22,8 +22,6 @@ _TEMPERATURE = 1.5
 _DOUBT_RATE, _CLOSE, _CLOSE_ACROSS = 9.0, 0.9, 0.65
 # Closeness is the cosine, plus this times the share of the post's words that the fact-check has.
 _WEIGHT_OF_WORDS = 0.4
-# Texts with this cosine should get one verdict in either order, so in doubt both orders are read.
-_TWO_WAY_COSINE = 0.9
 # A post's sentence is read alone if the whole post has less than these, as the claim and as denial.
 _SURE, _NO_DENIAL = 0.8, 0.2
 
@@ -78,10 +76,6 @@ class Reader:
 
     def _scores(self, reading: Reading, doubt: float) -> Scores:
         logits = self._logits(reading.texts) / _TEMPERATURE
-        is_two_way = reading.cosine >= _TWO_WAY_COSINE and reading.statement.kind != "title"
-        if is_two_way and 1 - _SURE < softmax(logits)[0] < _SURE:
-            post, claim = reading.texts
-            logits = (logits + self._logits((claim, post)) / _TEMPERATURE) / 2
         logits[0] -= doubt
         same, denial, conflict, _ = softmax(logits).tolist()
         return Scores(reading, same, denial, conflict, is_cross_encoded=True)
