@@ -105,6 +105,34 @@ def test_each_claim_of_a_forward_is_answered(own_archive, k):
         assert set(claims) == {CLAIMS["wolves"], CLAIMS["garlic"]}
 
 
+WATER = "The city of Brenmouth will cut off tap water for three days."
+BUSES = "Bus fares in Brenmouth are doubling in January."
+
+
+def test_a_second_claim_on_a_nearby_subject_is_unchecked_until_it_has_a_fact_check(own_archive):
+    own_archive.add([FactCheck(id="water", claim=WATER)])
+    result = own_archive.search(f"{WATER} {BUSES}")
+    assert (result.status, result.unchecked) == ("match", (BUSES,))
+    own_archive.add([FactCheck(id="buses", claim=BUSES)])
+    result = own_archive.search(f"{WATER} {BUSES}", 2)
+    assert {match.fact_check.id for match in result.matches} == {"water", "buses"}
+    assert result.unchecked == ()
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Fill your bottles and buckets while you can.",
+        "What a disgrace, after all the taxes we pay.",
+        "No water will come out of any tap in Brenmouth.",
+    ],
+)
+def test_a_remark_on_the_checked_claim_is_not_unchecked(own_archive, remark):
+    own_archive.add([FactCheck(id="water", claim=WATER)])
+    result = own_archive.search(f"{WATER} {remark}")
+    assert (result.status, result.unchecked) == ("match", ())
+
+
 def test_an_unchecked_claim_is_masked(desk, cli):
     post = f"{GARLIC}. The lottery office pays out winnings if you mail ann.lee@example.org first."
     found = json.loads(out := cli("search", desk.path, post, "--json").out)
@@ -118,6 +146,13 @@ def test_a_scams_variant_is_possible_and_names_what_differs(desk):
     assert (result.status, result.matches[0].fact_check.id) == ("possible", "scam")
     for ours, theirs in (("7.95", "12.40"), ("Velbank", "Tarnbank"), ("vel-help", "tarn-release")):
         assert ours in warnings and theirs in warnings
+
+
+def test_a_scam_in_other_words_names_its_other_amount(desk):
+    post = "Tarnbank froze your card after 3 failed logins. To keep your account, send £7.95 now."
+    (match,) = desk.search(post, 1).matches
+    assert match.fact_check.id == "scam"
+    assert "the post has 7.95 where the claim has 12.40" in " ".join(match.evidence.warnings)
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,11 @@ _ONE_THREAD = 0.52
 # Most sentences beside a claim are remarks on it. The less one reads as a claim of its own, the
 # further off it must be to count as unchecked: these are that probability, and the highest cosine.
 _STANDS_ALONE, _FURTHEST = (0.7, 0.85, 0.95), (0.38, 0.44, 0.5)
+# With this cosine, one sentence states the whole of what was checked, and needs no other.
+_STATES_ALL = 0.85
+# Another is then a claim of its own even on a nearby subject, if it reads as one with this
+# probability, is under this cosine, and has at most this share of its words in the fact-check.
+_PLAINLY_ALONE, _NEARBY_SUBJECT, _FEW_SHARED = 0.9, 0.7, 0.25
 
 
 @dataclass(frozen=True)
@@ -47,33 +52,50 @@ def further_claims(scope: Scope, judge: PostVerifier, best: Hit) -> FurtherClaim
     # A user's word, a link or a picture answers the post as a whole.
     if not first or best.judgement.status != "match" or best.judgement.overrides_verdict:
         return found
-    for place, claim in enumerate(first.pair.post.claims):
-        if not _is_apart(place, [first, *found.checked.values()]):
+    post = first.pair.post
+    for place, claim in enumerate(post.claims):
+        answered = [first, *found.checked.values()]
+        if not _may_stand_alone(place, post.claims):
+            continue
+        chance = judge.verifier.stands_alone(post.claim_vectors[place])
+        is_plain = chance >= _PLAINLY_ALONE and all(_adds_to(place, each) for each in answered)
+        if not (is_plain or _is_apart(place, answered)):
             continue
         looked_up += 1
         verdicts = judge.judge(_best_for(scope, claim)) if looked_up <= _MOST_LOOKED_UP else {}
         for position, verdict in verdicts.items():
-            if verdict.probability >= scope.thresholds["match"] and not _is_apart(place, [verdict]):
+            is_match = verdict.probability >= scope.thresholds["match"]
+            if is_match and not (_adds_to(place, verdict) or _is_apart(place, [verdict])):
                 found.checked[position] = verdict
                 break
         else:
-            chance = judge.verifier.stands_alone(first.pair.post.claim_vectors[place])
             limit = float(np.interp(chance, _STANDS_ALONE, _FURTHEST, left=-1))
-            if _is_apart(place, [first, *found.checked.values()], limit):
+            if is_plain or _is_apart(place, answered, limit):
                 found.unchecked.append(claim.text)
     return found
 
 
-def _is_apart(place: int, verdicts: list[Verdict], limit: float = _SAME_SUBJECT) -> bool:
-    """Whether one of a post's claims is on another subject than these pairs."""
-    post = verdicts[0].pair.post
-    claim = post.claims[place]
+def _may_stand_alone(place: int, claims: list[Passage]) -> bool:
+    claim = claims[place]
     if len(claim.wording.content) < _FEWEST_WORDS or (place and points_back(claim.text)):
         return False
     # A line that was broken in the middle of a sentence, as text read from a picture is.
-    if claim.text[0].islower() and post.claims[0].text[0].isupper():
-        return False
-    thread = _thread_of(place, post.claim_vectors)
+    return not (claim.text[0].islower() and claims[0].text[0].isupper())
+
+
+def _adds_to(place: int, verdict: Verdict) -> bool:
+    """Whether another sentence states all that was checked, and this one has little of it."""
+    post = verdict.pair.post
+    return (
+        (post.claim_vectors @ verdict.reading.vector).max() >= _STATES_ALL
+        and _nearness(place, verdict) < _NEARBY_SUBJECT
+        and _shared_words(place, verdict) <= _FEW_SHARED * len(post.claims[place].wording.content)
+    )
+
+
+def _is_apart(place: int, verdicts: list[Verdict], limit: float = _SAME_SUBJECT) -> bool:
+    """Whether one of a post's claims is on another subject than these pairs."""
+    thread = _thread_of(place, verdicts[0].pair.post.claim_vectors)
     return not any(_is_about(at, verdict, limit) for at in thread for verdict in verdicts)
 
 
@@ -87,14 +109,21 @@ def _thread_of(place: int, vectors: Vectors) -> list[int]:
 
 
 def _is_about(place: int, verdict: Verdict, limit: float) -> bool:
-    post = verdict.pair.post
-    checked = post.claim_vectors[np.argmax(post.claim_vectors @ verdict.reading.vector)]
+    enough = max(2, len(verdict.pair.post.claims[place].wording.content) / 2)
+    return _nearness(place, verdict) >= limit or _shared_words(place, verdict) >= enough
+
+
+def _nearness(place: int, verdict: Verdict) -> float:
+    """A sentence's highest cosine with the fact-check, or with the sentence that it answers."""
+    vectors = verdict.pair.post.claim_vectors
+    checked = vectors[np.argmax(vectors @ verdict.reading.vector)]
     subjects = np.array([checked, verdict.reading.vector, verdict.pair.vector])
-    if (subjects @ post.claim_vectors[place]).max() >= limit:
-        return True
-    words = post.claims[place].wording.content.keys()
-    shared = words & verdict.pair.in_post_language.overview.stem_set
-    return len(shared) >= max(2, len(words) / 2)
+    return float((subjects @ vectors[place]).max())
+
+
+def _shared_words(place: int, verdict: Verdict) -> int:
+    words = verdict.pair.post.claims[place].wording.content.keys()
+    return len(words & verdict.pair.in_post_language.overview.stem_set)
 
 
 def _best_for(scope: Scope, claim: Passage) -> list[int]:

@@ -58,7 +58,8 @@ def differing_numbers(verdict: Verdict) -> list[tuple[str, str]]:
     """The post's and the claim's, where each has another value in the same place.
 
     Between languages there are no places to compare, so the verifier must have found another claim,
-    and each side must have just one number of its own.
+    and each side must have just one number of its own. In a scam, the place of its one sum of money
+    does not matter either.
     """
     pair, document = verdict.pair, verdict.pair.in_post_language
     post, claim = verdict.reading.passage.wording, verdict.reading.statement.wording
@@ -68,6 +69,8 @@ def differing_numbers(verdict: Verdict) -> list[tuple[str, str]]:
         (one,), (other,) = ours.values(), theirs.values()
         if not same_language(post.language, claim.language) and _is_year(one) == _is_year(other):
             return [(one, other)]
+    sums = _sums(ours, post), _sums(theirs, claim)
+    has_one_sum = verdict.is_lure and all(len(each) == 1 for each in sums)
     before, after = ["^", *post.stems, "$"], ["^", *claim.stems, "$"]
     found = [
         (one, other)
@@ -77,7 +80,21 @@ def differing_numbers(verdict: Verdict) -> list[tuple[str, str]]:
         and before[i + 2] == after[j + 2]
         and (before[i] == after[j] or (after[j + 2] in claim.content and len(theirs) == 1))
     ]
+    if has_one_sum:
+        found.append((sums[0][0], sums[1][0]))
     return list(dict.fromkeys(found))
+
+
+def _sums(numbers: dict[int, str], text: Wording) -> list[str]:
+    """Those of a text's numbers that stand beside a currency's sign or name."""
+
+    def is_money(at: int, number: str) -> bool:
+        beside = re.search(rf".?\s?(?<![\d.,]){re.escape(number)}(?!\d)\s?.?", text.text)
+        near = text.words[max(0, at - 1) : at + 2]
+        values = values_in(beside[0] if beside else "", near, text.language)
+        return any(kind == "currency" for kind, _ in values)
+
+    return [number for at, number in numbers.items() if is_money(at, number)]
 
 
 def _is_year(number: str) -> bool:
