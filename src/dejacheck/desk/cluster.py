@@ -86,7 +86,7 @@ def cluster(
         start = _within_limit(post).text
         text = compared_text(start)
         links = tuple(sorted({canonical_link(link) for link in find_links(start)} - {""}))
-        if not grouping.makes_no_claim(text, verifier):
+        if not grouping.makes_no_claim(start, verifier):
             by_text.setdefault(variant_key(text), []).append(post)
         elif links:
             by_links.setdefault(links, []).append(post)
