@@ -120,6 +120,19 @@ def test_a_second_claim_on_a_nearby_subject_is_unchecked_until_it_has_a_fact_che
 
 
 @pytest.mark.parametrize(
+    "more",
+    [
+        "It is also selling the harbour to a foreign bank.",
+        "The clinic there is losing its dentist too.",
+        "And the property tax is doubling.",
+    ],
+)
+def test_a_sentence_that_says_also_is_a_claim_of_its_own(own_archive, more):
+    own_archive.add([FactCheck(id="water", claim=WATER)])
+    assert own_archive.search(f"{WATER} {more}").unchecked == (more,)
+
+
+@pytest.mark.parametrize(
     "remark",
     [
         "Fill your bottles and buckets while you can.",

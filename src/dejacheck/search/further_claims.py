@@ -14,7 +14,7 @@ from dejacheck.search.retrievers.encoding import InBackground
 from dejacheck.search.scope import Scope
 from dejacheck.search.verifier.verdicts import Verdict
 from dejacheck.search.verify import PostVerifier
-from dejacheck.text.lexicon import points_back
+from dejacheck.text.lexicon import announces_more, points_back
 
 # To bound the work, this many of a post's claims are looked up, each with this many candidates.
 _MOST_LOOKED_UP = 8
@@ -31,8 +31,9 @@ _STANDS_ALONE, _FURTHEST = (0.7, 0.85, 0.95), (0.38, 0.44, 0.5)
 # With this cosine, one sentence states the whole of what was checked, and needs no other.
 _STATES_ALL = 0.85
 # Another is then a claim of its own even on a nearby subject, if it reads as one with this
-# probability, is under this cosine, and has at most this share of its words in the fact-check.
-_PLAINLY_ALONE, _NEARBY_SUBJECT, _FEW_SHARED = 0.9, 0.7, 0.25
+# probability or says "also", is under this cosine, and has at most this share of its words in the
+# fact-check.
+_PLAINLY_ALONE, _NEARBY_SUBJECT, _FEW_SHARED = 0.9, 0.7, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,13 @@ def further_claims(scope: Scope, judge: PostVerifier, best: Hit) -> FurtherClaim
     post = first.pair.post
     for place, claim in enumerate(post.claims):
         answered = [first, *found.checked.values()]
-        if not _may_stand_alone(place, post.claims):
+        if not _is_whole(place, post.claims):
             continue
         chance = judge.verifier.stands_alone(post.claim_vectors[place])
-        is_plain = chance >= _PLAINLY_ALONE and all(_adds_to(place, each) for each in answered)
-        if not (is_plain or _is_apart(place, answered)):
+        refers = place > 0 and points_back(claim.text)
+        is_new = announces_more(claim.text) or (chance >= _PLAINLY_ALONE and not refers)
+        is_plain = is_new and all(_adds_to(place, each) for each in answered)
+        if not is_plain and (refers or not _is_apart(place, answered)):
             continue
         looked_up += 1
         verdicts = judge.judge(_best_for(scope, claim)) if looked_up <= _MOST_LOOKED_UP else {}
@@ -75,9 +78,9 @@ def further_claims(scope: Scope, judge: PostVerifier, best: Hit) -> FurtherClaim
     return found
 
 
-def _may_stand_alone(place: int, claims: list[Passage]) -> bool:
+def _is_whole(place: int, claims: list[Passage]) -> bool:
     claim = claims[place]
-    if len(claim.wording.content) < _FEWEST_WORDS or (place and points_back(claim.text)):
+    if len(claim.wording.content) < _FEWEST_WORDS:
         return False
     # A line that was broken in the middle of a sentence, as text read from a picture is.
     return not (claim.text[0].islower() and claims[0].text[0].isupper())

@@ -101,6 +101,13 @@ def points_back(text: str) -> bool:
     )
 
 
+def announces_more(text: str) -> bool:
+    """Whether a sentence starts with "and", or has a word such as "also"."""
+    own = list(map(fold, words(text)))
+    is_joined = not word_list("reference", "joining").isdisjoint(own[:1])
+    return is_joined or not word_list("reference", "adding").isdisjoint(own)
+
+
 def without_chatter(text: str, language: str) -> str:
     parts = sentences(text)
     kept = [part for part in parts if not is_chatter(part, language)]
