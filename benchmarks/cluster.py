@@ -6,9 +6,11 @@ settings, and `--memory` groups 50,000 posts.
 
 import argparse
 import json
+from collections import defaultdict
 from itertools import combinations
 
 from benchmarks import archives, datasets, processes
+from benchmarks.answers import read_by_a_model
 
 
 def clusters(texts, system):
@@ -23,8 +25,11 @@ def clusters(texts, system):
     return [sorted(map(int, group["post_ids"])) for group in found], measured
 
 
-def quality(split, system):
-    """Two posts belong together when they share a fact-check."""
+def quality(split, system, lists_unread):
+    """Two posts belong together when they share a fact-check.
+
+    A model reads one pair of posts for each two fact-checks whose posts are grouped together.
+    """
     labelled = list({post.text: split.qrels[post.id] for post in split.posts}.items())
     true = {
         (a, b)
@@ -33,11 +38,19 @@ def quality(split, system):
     }
     groups, _ = clusters([text for text, _ in labelled], system)
     found = {pair for group in groups for pair in combinations(group, 2)}
+    read, wrong = read_by_a_model(), defaultdict(list)
+    for pair in sorted(found - true):
+        key = datasets.digest(" ".join(sorted(min(labelled[at][1]) for at in pair)))
+        wrong[key].append([labelled[at][0] for at in pair])
+    for key in sorted(wrong.keys() - read.keys()) if lists_unread else ():
+        print(key, *map(repr, wrong[key][0]), sep="\t")
+    copies = sum(len(pairs) for key, pairs in wrong.items() if read.get(key))
     return [
         len(labelled),
         len(true),
         len(found),
         len(found & true) / max(1, len(found)),
+        (len(found & true) + copies) / max(1, len(found)),
         len(found & true) / len(true),
     ]
 
@@ -47,16 +60,17 @@ def main():
     parser.add_argument("--system", default="default")
     parser.add_argument("--part", default="test", choices=["dev", "test"])
     parser.add_argument("--memory", action="store_true")
+    parser.add_argument("--unread", action="store_true", help="list wrong pairs to be read")
     arguments = parser.parse_args()
     if arguments.memory:
         titles = dict.fromkeys(r.title for r in datasets.fact_checks("tweets") if r.title)
         _, measured = clusters(sorted(titles, key=len)[5000:55000], arguments.system)
         print(f"50,000 distinct posts: {measured}")
         return
-    header = ["Set", "Posts", "True pairs", "Pairs found", "Precision", "Recall"]
+    header = ["Set", "Posts", "True pairs", "Pairs found", "Precision", "Model-labelled", "Recall"]
     sets = {"11 languages": "multilingual", "2B": "2b"}
     rows = (
-        [x, *quality(datasets.split(name, arguments.part), arguments.system)]
+        [x, *quality(datasets.split(name, arguments.part), arguments.system, arguments.unread)]
         for x, name in sets.items()
     )
     print(archives.markdown(header, rows))

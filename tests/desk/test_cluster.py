@@ -77,3 +77,52 @@ def test_of_two_wordings_the_earlier_leads_on_any_processor(archive):
     for posts in (texts, texts[::-1]):
         (group,) = cluster(archive, posts)
         assert [post.text for post in group.posts] == posts
+
+
+SOCKS = "Onions in your socks cure pneumonia."
+FEES = ["Banks will charge 5 euros a withdrawal.", "Los bancos cobrarán 5 euros por retirada"]
+
+
+def sets_of(groups):
+    return {frozenset(post.text for post in group.posts): group.status for group in groups}
+
+
+def test_a_post_with_two_claims_does_not_make_the_new_one_checked(own_archive):
+    own_archive.add([FactCheck(id="socks", claim=SOCKS)])
+    both = f"{SOCKS} {FEES[0]}"
+    assert sets_of(cluster(own_archive, [SOCKS, both, FEES[1]])) == {
+        frozenset([SOCKS]): "match",
+        frozenset([both, FEES[1]]): "none",
+    }
+
+
+def test_a_post_with_two_claims_does_not_join_them(archive):
+    groups = sets_of(cluster(archive, [SOCKS, f"{SOCKS} {FEES[0]}", FEES[1]]))
+    assert not any({SOCKS, FEES[1]} <= texts for texts in groups)
+
+
+def test_every_post_of_a_checked_group_matches_by_itself(own_archive):
+    claim = "Kenya gave China the port of Mombasa in exchange for its unpaid railway loans."
+    own_archive.add([FactCheck(id="port", claim=claim)])
+    posts = [
+        "China now owns Mombasa port, got it from Kenya in exchange for the unpaid railway loans",
+        "Kenya has leased the port of Mombasa to China to settle its railway debt",
+        "Kenya did not give China the port of Mombasa for its railway loans",
+    ]
+    checked = {p.text for g in cluster(own_archive, posts) if g.status == "match" for p in g.posts}
+    assert checked == {post for post in posts if own_archive.search(post).status == "match"}
+    assert posts[0] in checked and posts[2] not in checked
+
+
+def test_a_claim_and_its_denial_are_two_groups(archive):
+    posts = [
+        "dont drink from the tap if ur in harwick, they found arsenic in it!! my aunt said so",
+        "Tests found Harwick's tap water is safe to drink, there is no arsenic in it",
+    ]
+    assert len(cluster(archive, posts)) == 2
+
+
+def test_a_word_that_an_export_adds_to_every_post_joins_none(archive):
+    texts = ["Really impressive!!", "What a country we live in!!!", "Malta's ferry has sunk!"]
+    groups = cluster(archive, [f"{text} None" for text in texts])
+    assert all(len(group.posts) == 1 for group in groups if group.status != "no_text")

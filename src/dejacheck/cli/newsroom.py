@@ -146,10 +146,9 @@ def cluster(
     if as_json:
         console.show_json({"clusters": [group.to_dict() for group in groups]})
         return
-    console.say(
-        f"{len(found):,} posts in {len(groups):,} groups. The largest with no fact-check yet:"
-    )
     unchecked = clustering.unchecked(groups)
+    heading = " The largest with no fact-check yet:" if unchecked[:top] else ""
+    console.say(f"{len(found):,} posts in {len(groups):,} groups.{heading}")
     for group in unchecked[:top]:
         maybe = " (possibly checked)" if group.best else ""
         console.say(f"{len(group.posts):,} post(s){maybe}: {group.posts[0].text[:200]}", 2)

@@ -1,6 +1,6 @@
 """Grouping posts by their claim, and finding the large groups that have no fact-check yet."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from dejacheck.formats.files import OnProblem, refuse
 from dejacheck.formats.sheets import Link, write_sheet
 from dejacheck.records import (
     POST_LIMIT,
+    Evidence,
     FactCheck,
     Filters,
     Match,
@@ -38,9 +39,9 @@ _BLOCK = 512  # Posts that are embedded or compared at a time.
 class Cluster:
     """Posts that make the same claim, the most typical first.
 
-    `status` and `best` come from looking the group up in the archive. Posts that make no claim form
-    one group with the status `no_text`. Those whose file could not be read form another, which is
-    also `unread`.
+    `status` and `best` are the first post's. In a group with `match`, every post matches that
+    fact-check. Posts that make no claim form one group with the status `no_text`. Those whose file
+    could not be read form another, which is also `unread`.
     """
 
     posts: tuple[Post, ...]
@@ -92,14 +93,27 @@ def cluster(
             by_links.setdefault(links, []).append(post)
         else:
             (unread if is_unread or post.id in unread_ids else claimless).append(post)
-    copies, groups = list(by_text.values()), list(by_links.values())
-    if copies:
-        texts = [compared_text(_within_limit(same[0]).text) for same in copies]
-        lowest_cosine = grouping.POST_COSINE if threshold is None else threshold
-        sizes = list(map(len, copies))
-        members = _by_claim(verifier, texts, sizes, lowest_cosine, progress)
-        groups = [[post for at in group for post in copies[at]] for group in members] + groups
-    found = _looked_up(archive, sorted(groups, key=len, reverse=True), filters, progress)
+    looked_up = _looked_up(archive, [*by_text.values(), *by_links.values()], filters, progress)
+    checked: dict[str, list[Cluster]] = {}
+    open_claims: list[tuple[Cluster, str]] = []
+    found = []
+    for place, (own, new_claim) in enumerate(looked_up):
+        if own.best and own.status == "match":
+            checked.setdefault(own.best.fact_check.id, []).append(own)
+        elif place < len(by_text):
+            text = new_claim or _within_limit(own.posts[0]).text
+            open_claims.append((own, compared_text(text)))
+        else:
+            found.append(own)
+    lowest_cosine = grouping.POST_COSINE if threshold is None else threshold
+    texts, sizes = [text for _, text in open_claims], [len(own.posts) for own, _ in open_claims]
+    members = _by_claim(verifier, texts, sizes, lowest_cosine, progress) if texts else []
+    found = [
+        *(_joined(sorted(own, key=_sureness, reverse=True)) for own in checked.values()),
+        *(_joined([open_claims[at][0] for at in group]) for group in members),
+        *found,
+    ]
+    found.sort(key=lambda group: len(group.posts), reverse=True)
     rest = (Cluster(tuple(unread), "no_text", unread=True), Cluster(tuple(claimless), "no_text"))
     return found + [group for group in rest if group.posts]
 
@@ -147,20 +161,29 @@ def _within_limit(post: Post) -> Post:
 
 
 def _looked_up(
-    archive: Archive, groups: list[list[Post]], filters: Filters | None, progress: Progress
-) -> list[Cluster]:
-    """Match each group's first post, and merge the groups that match the same fact-check."""
-    results = archive.match((_within_limit(group[0]) for group in groups), 1, filters=filters)
-    merged: dict[object, Cluster] = {}
-    for number, (group, result) in enumerate(zip(groups, results, strict=True)):
-        best = result.matches[0] if result.status in {"match", "possible"} else None
-        key = best.fact_check.id if best and result.status == "match" else number
-        # A post that is only an unknown link has no text to search by, but may well make a claim.
-        status = result.status if best else "none"
-        earlier = merged.get(key, Cluster((), status, best))
-        merged[key] = replace(earlier, posts=(*earlier.posts, *group))
-        progress("matching", number + 1, len(groups))
-    return sorted(merged.values(), key=lambda found: len(found.posts), reverse=True)
+    archive: Archive, copies: list[list[Post]], filters: Filters | None, progress: Progress
+) -> Iterator[tuple[Cluster, str]]:
+    """Each wording's own answer, since a group's must not call an unchecked post checked.
+
+    A post that adds a new claim to a checked one comes with that claim, and counts as unchecked.
+    """
+    results = archive.match((_within_limit(same[0]) for same in copies), 1, filters=filters)
+    for number, (same, result) in enumerate(zip(copies, results, strict=True), 1):
+        if result.status in {"match", "possible"} and not result.unchecked:
+            yield Cluster(tuple(same), result.status, result.matches[0]), ""
+        else:
+            # A post that is only an unknown link has no text to search by, but may make a claim.
+            yield Cluster(tuple(same), "none"), next(iter(result.unchecked), "")
+        progress("matching", number, len(copies))
+
+
+def _sureness(own: Cluster) -> float:
+    return (own.best and own.best.probability) or 0.0
+
+
+def _joined(parts: list[Cluster]) -> Cluster:
+    """With the first one's answer."""
+    return replace(parts[0], posts=tuple(post for part in parts for post in part.posts))
 
 
 def unchecked(clusters: Sequence[Cluster]) -> list[Cluster]:
@@ -173,6 +196,14 @@ def fact_check_cells(record: FactCheck | None) -> list[Any]:
     return [record.claim, record.title, record.rating, Link(record.url)] if record else [""] * 4
 
 
+def _warnings(found: Cluster, post: Post) -> str:
+    """The evidence is about the first post's words, and the ratings about every post."""
+    if not found.best:
+        return ""
+    is_first = post.text == found.posts[0].text
+    return output.warnings_of(found.best if is_first else replace(found.best, evidence=Evidence()))
+
+
 def write_clusters(path: Path, clusters: Sequence[Cluster], on_problem: OnProblem) -> None:
     """JSON Lines with a row for each group, or a sheet with a row for each post."""
     if output.check_name(path, OUTPUTS) == ".jsonl":
@@ -183,8 +214,10 @@ def write_clusters(path: Path, clusters: Sequence[Cluster], on_problem: OnProble
     for number, found in enumerate(clusters, 1):
         checked = fact_check_cells(found.best.fact_check if found.best else None)
         start = [number, len(found.posts), "unread" if found.unread else found.status]
-        checked.append(output.warnings_of(found.best) if found.best else "")
-        rows += [[*start, p.id, p.text, *checked, *map(p.extra.get, columns)] for p in found.posts]
+        for post in found.posts:
+            warnings = _warnings(found, post)
+            yours = map(post.extra.get, columns)
+            rows.append([*start, post.id, post.text, *checked, warnings, *yours])
     ours = ["group", "size", "status", "post_id", "post"]
     ours += ["claim", "title", "rating", "link", "warnings"]
     header = [*ours, *(f"{name} (yours)" if name in ours else name for name in columns)]

@@ -30,7 +30,7 @@ from dejacheck.workers import run_all
 
 Key = TypeVar("Key")
 
-POST_COSINE = 0.6
+POST_COSINE = 0.55
 """The cosine from which the verifier compares two posts."""
 JOIN_THRESHOLD = 0.5
 """The probability from which two texts make one claim."""
@@ -38,6 +38,10 @@ JOIN_THRESHOLD = 0.5
 MOST_LEADERS = 3
 # Two near misses may both fit a vague leader, but they then have this cosine with each other.
 _TWIN_COSINE = 0.7
+# Two claims may both fit a leader that makes both, and they then have less than this one.
+_STRANGER_COSINE = 0.5
+# From this probability of a denial, two texts are also read in the other order.
+_HINT_OF_DENIAL = 0.05
 # A text restates another if they have this cosine, and this probability in both directions.
 _RESTATING_COSINE, _RESTATING = 0.85, 0.9
 _COMPARED_CHARACTERS = 600
@@ -113,9 +117,15 @@ def likeness(verifier: Verifier, first: Claim, second: Claim) -> float:
     if not fuller.document.record.claim:
         # A title stands in for the claim, and titles often deny what they are about.
         return verdict.probability + verdict.denial
+    if len(verdict.reading.statement.wording.words) < 2:  # All else that it says is a remark.
+        return 0.0
     if verdict.is_variant and verdict.is_lure:
         return 1.0
-    return 0.0 if verdict.conflict + verdict.denial > 0.5 else verdict.probability
+    if verdict.conflict + verdict.denial > 0.5:
+        return 0.0
+    # The verifier is less sure with a claim that is itself worded as a denial.
+    reverse = _verdict(verifier, shorter, fuller) if verdict.denial >= _HINT_OF_DENIAL else None
+    return 0.0 if reverse and reverse.denial > 0.5 else verdict.probability
 
 
 def _verdict(verifier: Verifier, as_post: Claim, claim: Claim) -> Verdict | None:
@@ -157,10 +167,10 @@ def find_group(
 
 
 def _twin_of(claim: Claim, leader: Claim, others: Sequence[Claim]) -> Claim | None:
-    """The member of a group that is so near to a claim that it must agree with it too."""
+    """A group's nearest member, if it is so near to a claim, or so far, that it must agree too."""
     cosine = partial(_cosine, claim)
     nearest = max(others, key=cosine, default=None)
-    if nearest and cosine(nearest) > min(cosine(leader), _TWIN_COSINE):
+    if nearest and not _STRANGER_COSINE <= cosine(nearest) <= min(cosine(leader), _TWIN_COSINE):
         return nearest
     return None
 
