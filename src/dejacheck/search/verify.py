@@ -22,8 +22,8 @@ from dejacheck.text.phones import spaced_as_in
 _ALWAYS_JUDGED = 2
 # A pair with this probability comes before all that have less, whatever its score.
 _LEADING_PROBABILITY = 0.7
-# What the cross-encoder typically gives to a pair that is skipped as unlikely.
-_SKIPPED_PROBABILITY = 0.15
+# Probabilities under this one say nothing of which pair is better. A skipped pair counts as such.
+_LOW_PROBABILITY = 0.05
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def reordered(ranking: Ranking, verdicts: Verdicts, settings: Verification) -> R
 
     def merit(place: int) -> tuple[bool, float]:
         verdict = judged[place]
-        on_the_claim = verdict.probability + verdict.denial if verdict else _SKIPPED_PROBABILITY
+        on_the_claim = max(_LOW_PROBABILITY, verdict.probability + verdict.denial if verdict else 0)
         leads = verdict is not None and verdict.probability >= _LEADING_PROBABILITY
         return leads, ranking.scores[place] + settings.weight * log_odds(on_the_claim)
 
