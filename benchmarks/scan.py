@@ -11,6 +11,7 @@ from dejacheck.desk.scan import scan
 
 RUN, EVERY = 20, 5
 """The rate of flags is taken from runs of this many lines, of which every fifth is read."""
+LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def choose():
@@ -50,15 +51,20 @@ def measure():
             line if in_sample[at] or qrels.keys() & ids[at : at + 3] else f"{numbers[at]}\t-\tOK."
             for at, line in enumerate(lines)
         )
-        for found in scan(archive, kept):
+        for found in scan(archive, kept, threshold=min(LEVELS)):
             id = f"{path.stem}_{found.sentence.place.removeprefix('line ')}"
-            findings.setdefault(id, set()).update(m.fact_check.id for m in found.matches)
-    right = sum(bool(findings[post] & ids) for post, ids in qrels.items())
-    flags = sum(bool(findings.get(id)) for id in sampled)
-    return (
-        f"{right} of {len(qrels)} labelled sentences flagged with a right fact-check; "
-        f"{flags} flags in {len(sampled):,} sentences, {100 * flags / len(sampled):.1f} per 100"
-    )
+            findings.setdefault(id, []).extend(found.matches)
+
+    def row(level):
+        def flagged(id):
+            return {m.fact_check.id for m in findings.get(id, ()) if m.probability >= level}
+
+        right = sum(bool(flagged(post) & ids) for post, ids in qrels.items())
+        flags = sum(bool(flagged(id)) for id in sampled)
+        return [str(level), right, f"{100 * flags / len(sampled):.1f}"]
+
+    header = ["Threshold", f"Right, of {len(qrels)}", f"Flags in 100, of {len(sampled):,}"]
+    return archives.markdown(header, map(row, LEVELS))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from dejacheck.text.lexicon import points_back
 from dejacheck.text.masking import masked
 from dejacheck.text.tokens import words
 
-THRESHOLD = 0.5
+THRESHOLD = 0.7
 """Chosen on the train and dev sentences of CheckThat! 2B by `python -m benchmarks.scan`."""
 _FEWEST_WORDS = 4  # A shorter sentence is not looked up on its own.
 _SHOWN = 3  # The most matches for one sentence.
