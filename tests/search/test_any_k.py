@@ -148,6 +148,11 @@ def test_a_larger_k_only_adds_matches(crowded, post, k, more):
     assert scores == sorted(scores, reverse=True)
 
 
+def test_a_groups_later_members_do_not_change_whether_its_ratings_disagree(crowded):
+    few, many = (crowded.search("Dunmore closed its only school", k).matches for k in (9, 15))
+    assert few == many[:9]
+
+
 def test_a_large_k_is_filled(crowded):
     matches = crowded.search("The town council of the city says so", 100).matches
     assert len({match.fact_check.id for match in matches}) == 100

@@ -52,12 +52,14 @@ _BLOCK = 256
 class Claim:
     """A text to be grouped. One with no `vector` joins only those with the same wording.
 
-    The verifier compares two claims only if their cosine reaches the `lowest_cosine` of both.
+    The verifier compares two claims only if their cosine reaches the `lowest_cosine` of both. One
+    that is `by_leader` joins through no other member.
     """
 
     document: Document
     vector: Vectors | None = None
     lowest_cosine: float = POST_COSINE
+    by_leader: bool = False
 
 
 def compared_text(text: str) -> str:
@@ -161,7 +163,8 @@ def find_group(
             twin = _twin_of(claim, leader, others)
             if twin is None or are_one(verifier, claim, twin):
                 return key
-        if others and _restates(verifier, claim, max(leader, *others, key=partial(_cosine, claim))):
+        nearest = max([leader, *others], key=partial(_cosine, claim))
+        if others and not claim.by_leader and _restates(verifier, claim, nearest):
             return key
     return None
 

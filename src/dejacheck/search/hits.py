@@ -162,12 +162,15 @@ def _warnings(hit: Hit, query: Query, age: str | None) -> tuple[str, ...]:
 
 
 def claim_of(document: Document, verdict: Verdict | None) -> grouping.Claim:
-    """A fact-check as it is grouped. One that was not judged is grouped by its wording alone."""
+    """A fact-check as it is grouped. One that was not judged is grouped by its wording alone.
+
+    Which members a group has depends on `k`, so its ratings must follow from its leader alone.
+    """
     if verdict is None:
         return grouping.Claim(document)
     covers_post = verdict.relation in {"same", "denies"}
     cosine = _COVERING_COSINE if covers_post else _OTHER_COSINE
-    return grouping.Claim(verdict.pair.document, verdict.pair.vector, cosine)
+    return grouping.Claim(verdict.pair.document, verdict.pair.vector, cosine, by_leader=True)
 
 
 def group_hits(hits: Sequence[Hit], verifier: Verifier | None) -> list[int]:
