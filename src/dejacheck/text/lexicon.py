@@ -96,7 +96,7 @@ def has_no_claim(text: str, language: str) -> bool:
 
 def points_back(text: str) -> bool:
     """Whether a sentence has a word such as "he" or "that" among its first few."""
-    return not _folded(_lexicon()["reference"]["words"]).isdisjoint(
+    return not word_list("reference", "words").isdisjoint(
         fold(word).partition("'")[0] for word in words(text)[:5]
     )
 

@@ -69,8 +69,6 @@ def differing_numbers(verdict: Verdict) -> list[tuple[str, str]]:
         (one,), (other,) = ours.values(), theirs.values()
         if not same_language(post.language, claim.language) and _is_year(one) == _is_year(other):
             return [(one, other)]
-    sums = _sums(ours, post), _sums(theirs, claim)
-    has_one_sum = verdict.is_lure and all(len(each) == 1 for each in sums)
     before, after = ["^", *post.stems, "$"], ["^", *claim.stems, "$"]
     found = [
         (one, other)
@@ -80,8 +78,10 @@ def differing_numbers(verdict: Verdict) -> list[tuple[str, str]]:
         and before[i + 2] == after[j + 2]
         and (before[i] == after[j] or (after[j + 2] in claim.content and len(theirs) == 1))
     ]
-    if has_one_sum:
-        found.append((sums[0][0], sums[1][0]))
+    if verdict.is_lure:
+        asked, checked = _sums(ours, post), _sums(theirs, claim)
+        if len(asked) == len(checked) == 1:
+            found.append((asked[0], checked[0]))
     return list(dict.fromkeys(found))
 
 
