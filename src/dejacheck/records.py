@@ -389,6 +389,15 @@ class Feedback:
     time: str
 
 
+class FeedbackOnTip(NamedTuple):
+    """An editor's verdict on a tip's text. That text expires with the tip, which was `stored`."""
+
+    post: str
+    fact_check_id: str
+    same: bool
+    stored: int
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Info:
     """An archive's counts and settings. `embedded` is the share of its vectors that are ready.

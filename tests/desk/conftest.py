@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from dejacheck.desk.inbox.database import Inbox
@@ -15,3 +17,14 @@ def services(web, monkeypatch):
 @pytest.fixture
 def inbox(own_archive):
     return Inbox(own_archive)
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the clock on by some seconds."""
+
+    def later(seconds):
+        moment = time.time() + seconds
+        monkeypatch.setattr(time, "time", lambda: moment)
+
+    return later

@@ -1,34 +1,66 @@
 """What the tests of a desk share."""
 
+import json
 import time
 
 from fastapi.testclient import TestClient
 
-from dejacheck.desk.bots import sending
+from dejacheck.desk.bots.arrivals import Arrivals
 from dejacheck.desk.bots.attachments import fetch_due
+from dejacheck.desk.bots.listening import listen
+from dejacheck.desk.bots.responding import respond
+from dejacheck.desk.bots.sending import send_owed
 from dejacheck.desk.bots.setup import from_environment
 from dejacheck.desk.inbox import listing, matching
 from dejacheck.server.app import create_app
 from dejacheck.server.settings import Settings
+from tests.desk.services import event_with
 
 GARLIC = "Raw garlic cures malaria in three days"
 WOLVES = "Wolves were secretly released near the schools of Darrow County"
 
 
+def _fail(what, error):
+    raise error
+
+
+def hear(inbox):
+    """Take in what has arrived, as a server does that has just started and so knows no offset."""
+    bots = from_environment()
+    bots.telegram.receive(inbox, 0)
+    while listen(inbox, bots.apps, _fail):
+        pass
+
+
 def receive(inbox):
-    telegram = from_environment().telegram
-    telegram.receive(inbox, 0)
-    fetch_due(inbox, telegram)
+    """All that a server does, short of sending."""
+    hear(inbox)
+    for app in from_environment().apps.values():
+        fetch_due(inbox, app)
     matching.catch_up(inbox)
+    while respond(inbox):
+        pass
+
+
+def send(inbox):
+    for app in from_environment().apps.values():
+        send_owed(inbox, app)
 
 
 def work(inbox):
-    """One round of a server that has just started, and so knows no offset."""
+    """One round of a server."""
     receive(inbox)
-    bots = from_environment()
-    for bot in (bots.telegram, bots.whatsapp):
-        sending.send_owed(inbox, bot)
-    bots.webhook.deliver(inbox)
+    send(inbox)
+    while respond(inbox):  # A tip whose reply was cancelled gets another.
+        send(inbox)
+    from_environment().webhook.deliver(inbox)
+
+
+def whatsapp(inbox, *messages, statuses=()):
+    """One round, after these have come to the webhook."""
+    body = json.loads(event_with(*messages, statuses=statuses))
+    Arrivals(inbox).add("whatsapp", from_environment().whatsapp.events_in(body))
+    work(inbox)
 
 
 def page(inbox, **view):

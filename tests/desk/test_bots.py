@@ -1,17 +1,13 @@
-import json
 import time
 from dataclasses import replace
 
 import pytest
 
-from dejacheck.archive.store.personal.database import DAY
-from dejacheck.desk.bots import sending
-from dejacheck.desk.bots.setup import from_environment
-from dejacheck.desk.inbox import answering, listing, matching, outbox, tips
+from dejacheck.desk.inbox import answering, listing
 from dejacheck.desk.inbox.database import Inbox, preferences
 from dejacheck.desk.replies import Replies
-from tests.desk.desk import GARLIC, story_of, work
-from tests.desk.services import signature, whatsapp_event
+from tests.desk.desk import GARLIC, receive, send, story_of, work
+from tests.desk.services import event_with, signature
 from tests.desk.test_stories import FERRY
 
 DENIAL = "No, it is not true that raw garlic cures malaria. That is fake."
@@ -53,8 +49,7 @@ def test_a_later_answer_waits_for_an_editor_and_reaches_each_sender_once(service
 
 def test_an_unattended_reply_is_cancelled_if_the_desk_turns_them_off(services, inbox):
     services.write(1, GARLIC)
-    from_environment().telegram.receive(inbox, 0)
-    matching.catch_up(inbox)
+    receive(inbox)
     preferences(inbox, approve_replies=True)
     work(inbox)
     assert not services.sent and story_of(inbox, GARLIC)["awaiting"]["senders"] == 1
@@ -63,48 +58,12 @@ def test_an_unattended_reply_is_cancelled_if_the_desk_turns_them_off(services, i
 @pytest.mark.parametrize("change", [{"rating": "True"}, None], ids=["rated anew", "withdrawn"])
 def test_a_queued_reply_is_held_back_if_its_fact_check_changes(services, inbox, change):
     services.write(1, GARLIC)
-    from_environment().telegram.receive(inbox, 0)
-    matching.catch_up(inbox)
+    receive(inbox)
     inbox.archive.edit("garlic", **change) if change else inbox.archive.remove("garlic")
-    sending.send_owed(inbox, from_environment().telegram)
+    send(inbox)
     work(inbox)
     (tip,) = listing.tips_of(inbox, story_of(inbox, GARLIC)["id"])["tips"]
     assert (services.sent, tip["reply"]) == ([], "cancelled")
-
-
-@pytest.mark.parametrize(
-    ("fault", "state"),
-    [
-        ((429, {"parameters": {"retry_after": 1}}), "sent"),
-        ((502, {}), "sending"),
-        ((403, {"description": "Forbidden: bot was blocked by the user"}), "failed"),
-        (None, "sending"),
-    ],
-)
-def test_a_reply_is_tried_again_only_if_it_surely_did_not_arrive(services, inbox, fault, state):
-    services.write(1, GARLIC)
-    from_environment().telegram.receive(inbox, 0)
-    matching.catch_up(inbox)
-    services.faults.append(fault) if fault else outbox.take(inbox, "telegram")  # And then a crash.
-    work(inbox)
-    time.sleep(1.1 * (state == "sent"))
-    work(inbox)
-    assert listing.tips_of(inbox, story_of(inbox, GARLIC)["id"])["tips"][0]["reply"] == state
-    assert len(services.sent) == (state == "sent")
-
-
-def test_whatsapp_replies_only_within_a_day_of_the_last_message(services, inbox):
-    bot = from_environment().whatsapp
-    for id, sender, text, age in [
-        ("a", "111", GARLIC, DAY),
-        ("b", "222", GARLIC, DAY),
-        ("c", "222", "Hello", 0),
-    ]:
-        tips.store(inbox, bot.tips_in(whatsapp_event(id, sender, text, age)))
-    work(inbox)
-    assert [to for to, _, _ in services.sent] == ["+222"]
-    found = listing.tips_of(inbox, story_of(inbox, GARLIC)["id"])["tips"]
-    assert {tip["reply"] for tip in found} == {"sent", "expired"}
 
 
 def test_a_long_reply_keeps_its_verdict_and_link(archive):
@@ -128,7 +87,7 @@ def test_a_failing_webhook_gets_the_event_later(services, inbox, web, monkeypatc
 
 def test_the_server_runs_both_bots_and_shows_no_tip_to_the_read_token(services, inbox, serve):
     tokens = ["--token", "w" * 16, "--read-token", "r" * 16]
-    body = json.dumps(whatsapp_event("wamid.1", "12025550188", GARLIC)).encode()
+    body = event_with(services.from_whatsapp("12025550188", GARLIC))
     services.write(7, GARLIC)
     with serve(inbox.archive.path, *tokens) as client:
         asked = {"hub.mode": "subscribe", "hub.challenge": "42", "hub.verify_token": "verify"}
@@ -151,7 +110,9 @@ def test_the_server_runs_both_bots_and_shows_no_tip_to_the_read_token(services, 
                 methods if "/inbox" in path or "tips" in path or "sources" in path else ()
             ):
                 reply = client.request(
-                    method, path.format(id=1), headers={"Authorization": "Bearer " + "r" * 16}
+                    method,
+                    path.format(id=1, name="a", language="en"),
+                    headers={"Authorization": "Bearer " + "r" * 16},
                 )
                 assert reply.status_code == 403, path
     assert sorted(str(to) for to, _, _ in services.sent) == ["+12025550188", "7"]

@@ -5,10 +5,9 @@ import shutil
 import pytest
 
 from dejacheck import Archive
-from dejacheck.desk.bots.setup import from_environment
 from dejacheck.desk.inbox.answering import answer
 from dejacheck.desk.inbox.database import Inbox, preferences
-from tests.desk.desk import GARLIC, WOLVES, chats, page, receive, story_of, work
+from tests.desk.desk import GARLIC, WOLVES, chats, hear, page, receive, story_of, work
 
 
 def backed_up(inbox, target):
@@ -47,7 +46,7 @@ def test_a_copy_holds_what_was_owed_and_answers_new_tips(services, inbox, tmp_pa
 def test_a_copy_of_an_unattended_desk_holds_what_was_not_yet_looked_up(services, inbox, tmp_path):
     preferences(inbox, approve_replies=False)
     services.write(1, GARLIC)
-    from_environment().telegram.receive(inbox, 0)
+    hear(inbox)
     copy = Inbox(inbox.archive.backup(tmp_path / "copy"))
     work(inbox)
     work(copy)

@@ -8,11 +8,9 @@ import time
 import pytest
 
 from dejacheck.archive.store.personal.database import DAY
-from dejacheck.desk.bots.whatsapp import WhatsApp
 from dejacheck.desk.inbox import erasing, listing, tips
 from dejacheck.desk.inbox.database import Inbox
-from tests.desk.desk import client_of, page, upload
-from tests.desk.services import PHONE, whatsapp_event
+from tests.desk.desk import client_of, page, upload, whatsapp
 from tests.drawn import saved, scene
 
 TEN = [f"Shop {name} sells old cheese" for name in "ABCDEFGHIJ"]
@@ -68,15 +66,13 @@ def test_a_time_that_no_tip_can_have_is_reported(bm25, cli, write, written):
     assert abs(dt.datetime.fromisoformat(story["last"]).timestamp() - time.time()) < 600
 
 
-def test_milliseconds_are_read_from_a_file_the_api_and_a_bot(bm25, cli, write):
+def test_milliseconds_are_read_from_a_file_the_api_and_a_bot(bm25, cli, write, services):
     inbox, moment = Inbox(bm25), 1710338700123
     cli("inbox", "add", bm25.path, write("a.csv", f"text,time\nOwls spy,{moment}\n"))
     client_of(inbox).post(
         "inbox/tips", json={"tips": [{"text": "Owls spy", "time": moment, "id": "a"}]}
     )
-    event = whatsapp_event("w", "4915", "Owls spy")
-    event["entry"][0]["changes"][0]["value"]["messages"][0]["timestamp"] = str(moment)
-    tips.store(inbox, WhatsApp("", "", "", PHONE).tips_in(event))
+    whatsapp(inbox, services.from_whatsapp("4915", "Owls spy", timestamp=str(moment)))
     found = listing.tips_of(inbox, page(inbox)["stories"][0]["id"])["tips"]
     assert [tip["time"] for tip in found] == ["2024-03-13T14:05:00+00:00"] * 3
 

@@ -1,7 +1,6 @@
 """A tip that was not read joins nothing and inherits nothing."""
 
 import json
-import time
 import wave
 
 import pytest
@@ -18,15 +17,6 @@ from tests.drawn import saved, scene
 
 FILE = f"/file/bot{TOKEN}/large"
 PDF = b"%PDF-1.7"
-
-
-@pytest.fixture
-def later(monkeypatch):
-    def later(seconds):
-        moment = time.time() + seconds
-        monkeypatch.setattr(time, "time", lambda: moment)
-
-    return later
 
 
 @pytest.fixture

@@ -5,15 +5,12 @@ import sqlite3
 import pytest
 
 from dejacheck import FactCheck
-from dejacheck.desk.bots.attachments import fetch_due
-from dejacheck.desk.bots.telegram import Telegram
-from dejacheck.desk.bots.whatsapp import WhatsApp
-from dejacheck.desk.inbox import listing, tips
+from dejacheck.desk.inbox import listing
 from dejacheck.desk.inbox.database import Inbox
-from dejacheck.desk.inbox.matching import catch_up
 from dejacheck.ingest.feeds import polite
 from tests import drawn
-from tests.desk.services import PHONE, SECRET, TOKEN, Services, whatsapp_event
+from tests.desk.desk import receive, whatsapp
+from tests.desk.services import Services
 from tests.drawn import saved, scene
 
 
@@ -42,24 +39,14 @@ def test_stories_group_by_picture_and_are_answered_later(own_gallery, cli, write
         assert connection.execute("SELECT count(*) FROM media").fetchone() == (0,)
 
 
-def test_the_bots_fetch_a_tips_picture(own_gallery, web):
-    inbox, photo = Inbox(own_gallery), saved(scene(1), "JPEG")
-    Services(web).send_photo(web, 7, photo)
-    Telegram(TOKEN, web.url).receive(inbox, 0)
-    fetch_due(inbox, Telegram(TOKEN, web.url))
-    catch_up(inbox)
+def test_the_bots_fetch_a_tips_picture(own_gallery, web, monkeypatch):
+    inbox, photo, services = Inbox(own_gallery), saved(scene(1), "JPEG"), Services(web)
+    for name, value in services.environment.items():
+        monkeypatch.setenv(name, value)
+    services.send_photo(web, 7, photo)
+    receive(inbox)
     assert [s["fact_check_id"] for s in listing.stories(inbox, listing.View())] == ["shark"]
-    event = whatsapp_event("w1", "4915", "")
-    message = event["entry"][0]["changes"][0]["value"]["messages"][0]
-    message |= {"type": "image", "image": {"id": "99", "caption": "Real?"}}
-    bot = WhatsApp("bearer", SECRET, "verify", PHONE, web.url)
-    tips.store(inbox, bot.tips_in(event))
-    web.pages["/99"] = json.dumps({"url": f"{web.url}/bytes"})
-    web.pages["/bytes"] = lambda request: (
-        photo * (request.headers["Authorization"] == "Bearer bearer")
-    )
-    fetch_due(inbox, bot)
-    catch_up(inbox)
+    whatsapp(inbox, services.picture_from_whatsapp("4915", photo, "Real?"))
     found = listing.stories(inbox, listing.View())
     assert [(s["fact_check_id"], s["count"]) for s in found] == [("shark", 2)]
 

@@ -10,12 +10,10 @@ from pathlib import Path
 from unittest import mock
 
 from dejacheck import FactCheck
-from dejacheck.desk.bots import sending
-from dejacheck.desk.bots.attachments import fetch_due
-from dejacheck.desk.bots.setup import from_environment
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.matching import catch_up
 from tests import drawn
+from tests.desk.desk import receive, send
 from tests.desk.services import Services
 from tests.site import local_site
 
@@ -89,19 +87,15 @@ def _add_tips(archive, client, scratch):
 
 def _add_bots_tips(inbox, services, web):
     """Chat 1 has its reply, 2 is owed one, 3 has a match, and 4 and 5 sent unreadable files."""
-    telegram = from_environment().telegram
     services.write(1, FERRY)
-    telegram.receive(inbox, 0)
-    catch_up(inbox)
+    receive(inbox)
     run("inbox", "answer", inbox.archive.path, story_with(inbox, "Kelby"), "ferry")
-    sending.send_owed(inbox, telegram)
+    send(inbox)
     services.write(2, FERRY)
     services.write(3, WOLVES)
     for chat in (4, 5):
         services.send_photo(web, chat, b"%PDF-1.7")
-    telegram.receive(inbox, 0)
-    fetch_due(inbox, telegram)
-    catch_up(inbox)
+    receive(inbox)
 
 
 def desk_contents(archive):

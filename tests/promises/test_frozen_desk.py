@@ -67,7 +67,12 @@ def test_every_record_source_tip_and_decision_is_there(folder):
     assert len(decided) == 4 and all(story in now["stories"] for story in decided)
     stories = by_tips(inbox)
     assert (stories["photo"]["fact_check_id"], stories["p1"]["fact_check_id"]) == ("dam", None)
-    assert preferences(inbox) == {"keep_days": 0, "approve_replies": True}
+    assert preferences(inbox) == {
+        "keep_days": 0,
+        "approve_replies": True,
+        "offer_choices": True,
+        "language": "",
+    }
 
 
 def test_the_steps_are_numbered_and_end_in_todays_tables(folder, bm25):

@@ -11,7 +11,7 @@ import urllib.request
 import httpx
 import pytest
 
-from dejacheck.server.accounts import is_another_account
+from dejacheck.server.peers import is_another_account
 from tests.server.proxy import NO_TRACE, free_port, nginx, passing_to
 
 TOKEN = "t" * 16

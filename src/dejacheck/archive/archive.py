@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace as replaced
 from functools import partial
@@ -36,6 +36,7 @@ from dejacheck.records import (
     Changes,
     FactCheck,
     Feedback,
+    FeedbackOnTip,
     Filters,
     Info,
     Media,
@@ -273,6 +274,10 @@ class Archive:
         Raises `InputError` for a blank post or an unknown id.
         """
         return feedback.give(self._store.database, post, fact_check_id, same)
+
+    def give_feedback_on_tips(self, items: Sequence[FeedbackOnTip]) -> list[int]:
+        """Store the inbox's verdicts at once, and give the id of each, or 0 if it added nothing."""
+        return feedback.give_on_tips(self._store.database, items)
 
     def undo_feedback(self, id: int) -> bool:
         """Take back the `Feedback` with this id. Gives False if there is none."""

@@ -9,13 +9,24 @@ import typer
 from typer.core import TyperGroup
 
 from dejacheck import __version__
-from dejacheck.cli import archives, inbox, lookup, newsroom, records, research, sources
+from dejacheck.cli import (
+    archives,
+    inbox,
+    lookup,
+    newsroom,
+    records,
+    replying,
+    research,
+    serving,
+    sources,
+    team,
+)
 from dejacheck.cli.console import note
 from dejacheck.errors import DejacheckError
 
 HELP_SECTIONS = {
     "Everyday commands": ("demo", "add", "search", "match", "serve"),
-    "At the desk": ("inbox", "scan", "cluster"),
+    "At the desk": ("inbox", "report", "scan", "cluster", "users", "tokens"),
     "Fact-checks": ("find", "edit", "remove", "history", "restore", "export"),
     "Feeds": ("sources", "refresh"),
     "Looking after an archive": ("info", "backup", "check", "embed", "thresholds", "upgrade"),
@@ -44,7 +55,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for group in (lookup, archives, records, newsroom, inbox, sources, research):
+inbox.commands.add_typer(replying.commands)
+for group in (lookup, archives, records, newsroom, serving, inbox, team, sources, research):
     app.add_typer(group.commands)
 
 

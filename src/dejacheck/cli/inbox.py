@@ -1,7 +1,7 @@
 """Commands for the tips that a desk keeps."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 
 commands = typer.Typer(name="inbox", no_args_is_help=True)
 Story = Annotated[int, typer.Argument(metavar="STORY", help="A story's id.")]
+_STATES = {"sending": "may not have arrived", "waiting": "waiting for its sender to write"}
 _NEEDS_AN_EDITOR = {
     "answerable": "now answerable",
     "flagged": "flagged",
     "awaiting": "awaiting a reply",
     "held": "holding replies",
+    "failed": "with failed replies",
 }
 
 
@@ -34,17 +36,17 @@ def _inbox() -> None:
     """
 
 
-def _opened(folder: Path) -> "Inbox":
+def opened(folder: Path) -> "Inbox":
     from dejacheck.desk.inbox.database import Inbox
 
-    return Inbox(opt.opened(folder))
+    return Inbox(opt.opened(folder), "the command line")
 
 
 def caught_up(folder: Path) -> "Inbox":
     """The inbox, once its waiting tips are grouped and looked up."""
     from dejacheck.desk.inbox.matching import catch_up
 
-    inbox = _opened(folder)
+    inbox = opened(folder)
     with console.progress_bars() as progress:
         catch_up(inbox, progress)
     return inbox
@@ -52,15 +54,30 @@ def caught_up(folder: Path) -> "Inbox":
 
 def report_waiting_stories(folder: Path) -> None:
     """Say how many stories need an editor, now that fact-checks have changed."""
-    if not _opened(folder).exists:
+    if not opened(folder).exists:
         return
     from dejacheck.desk.inbox import listing
 
-    totals = listing.page(caught_up(folder), listing.View(), 0, 0)["totals"]
+    totals = listing.page(inbox := caught_up(folder), listing.View(), 0, 0)["totals"]
+    _report_corrections(inbox)
     for name, label in _NEEDS_AN_EDITOR.items():
         if totals[name]:
             command = f"dejacheck inbox list {folder} --show {name}"
             console.note(f"Stories that are {label}: {totals[name]:,}. See `{command}`.")
+
+
+def _report_corrections(inbox: "Inbox") -> None:
+    from dejacheck.desk.inbox import corrections
+
+    for each in corrections.owed(inbox):
+        id, what = (
+            each["fact_check_id"],
+            "is withdrawn" if each["withdrawn"] else "has a new rating",
+        )
+        console.note(
+            f"The fact-check {id} {what}, and {each['senders']:,} sender(s) got it before. "
+            f"`dejacheck inbox correct {inbox.archive.path} {id}` tells them."
+        )
 
 
 @commands.command()
@@ -83,7 +100,7 @@ def add(
     """
     from dejacheck.desk.inbox import reading, tips
 
-    inbox, problems = _opened(archive), console.Problems()
+    inbox, problems = opened(archive), console.Problems()
     options = parse_options(column, encoding, date_order, header_row=header_row)
     read = [list(reading.read_tips(path, options, channel, problems)) for path in files]
     stored = [tips.store(inbox, found) for found in read]
@@ -106,11 +123,16 @@ def _report_no_verifier(inbox: "Inbox") -> None:
 def list_stories(
     archive: opt.ArchivePath,
     show: Annotated[
-        str, typer.Option(help="A status, answerable, flagged, awaiting, held or all.")
+        str, typer.Option(help="A status, answerable, flagged, awaiting, held, failed or all.")
     ] = "all",
     order: Annotated[
         str, typer.Option(metavar="size|growth|newest", help="The sort order.")
     ] = "size",
+    words: Annotated[
+        str | None, typer.Option(help="Only those with these words in a tip, name or note.")
+    ] = None,
+    tag: Annotated[str | None, typer.Option(help="Only those with this tag.")] = None,
+    assignee: Annotated[str | None, typer.Option(metavar="NAME", help="Only theirs.")] = None,
     channel: Annotated[str | None, typer.Option(help="Only tips from this channel.")] = None,
     language: opt.Language = None,
     since: opt.Since = None,
@@ -131,7 +153,15 @@ def list_stories(
 
     first, last = opt.day("since", since), opt.day("until", until)
     view = listing.View(
-        show=show, order=order, channel=channel, language=language, since=first, until=last
+        show=show,
+        order=order,
+        channel=channel,
+        language=language,
+        since=first,
+        until=last,
+        words=words,
+        tag=tag,
+        assignee=assignee,
     )
     inbox = caught_up(archive)
     _report_no_verifier(inbox)
@@ -143,29 +173,40 @@ def list_stories(
     page = listing.page(inbox, view, 0, top)
     console.say(f"{len(page['stories']):,} of {page['totals'][show]:,} stories:")
     for story in page["stories"]:
-        status = "now answerable" if story["answerable"] else story["status"]
-        if story["no_claim"] and status == "unanswered":
-            status = "no claim"
-        answer = f", fact-check {story['fact_check_id']}" if story["fact_check_id"] else ""
-        if story["confirmed"]:
-            answer += " (confirmed)"
-        console.say(f"Story {story['id']}: {story['count']:,} tip(s), {status}{answer}")
-        lines = [story["name"], story["text"][:200], story["note"], story["flag"]]
-        if story["unread"]:
-            lines.append(f"Not read: {story['unread']}.")
-        if senders := story["awaiting"]["senders"]:
-            lines.append(f"{senders:,} sender(s) have no reply yet.")
-        for line in filter(None, lines):
-            console.say(line, 2)
+        _show_story(story)
+    _report_corrections(inbox)
     if page["held"]:
-        _report_held(archive, page["held"])
+        report_held(archive, page["held"])
 
 
-def _report_queued(count: int) -> None:
-    console.say(f"{count:,} {'reply' if count == 1 else 'replies'} queued.")
+def _show_story(story: dict[str, Any]) -> None:
+    status = "now answerable" if story["answerable"] else story["status"]
+    if story["no_claim"] and status == "unanswered":
+        status = "no claim"
+    answer = f", fact-check {story['fact_check_id']}" if story["fact_check_id"] else ""
+    if story["confirmed"]:
+        answer += " (confirmed)"
+    console.say(f"Story {story['id']}: {story['count']:,} tip(s), {status}{answer}")
+    lines = [story["name"], story["text"][:200], story["note"], story["flag"]]
+    if story["assignee"]:
+        lines.append(f"Assigned to {story['assignee']}.")
+    if story["tags"]:
+        lines.append(f"Tags: {', '.join(story['tags'])}")
+    if story["unread"]:
+        lines.append(f"Not read: {story['unread']}.")
+    for pick in story["picks"]:
+        chosen = pick["fact_check_id"] and f"the fact-check {pick['fact_check_id']}"
+        lines.append(f"{pick['senders']:,} sender(s) chose {chosen or 'none of those offered'}.")
+    if senders := story["awaiting"]["senders"]:
+        lines.append(f"{senders:,} sender(s) have no reply yet.")
+    lines += [
+        f"Failed replies: {each['replies']:,}, as {each['cause']}" for each in story["failed"]
+    ]
+    for line in filter(None, lines):
+        console.say(line, 2)
 
 
-def _report_held(archive: Path, count: int) -> None:
+def report_held(archive: Path, count: int) -> None:
     console.note(
         f"Replies held: {count:,}. This inbox may be a copy, whose original may have sent them. "
         f"If it did not, run `dejacheck inbox release {archive}`."
@@ -174,22 +215,72 @@ def _report_held(archive: Path, count: int) -> None:
 
 @commands.command("show")
 def show_story(archive: opt.ArchivePath, story: Story, as_json: opt.AsJson = False) -> None:
-    """Show a story's tips.
+    """Show a story with its tips, and what the bots have sent for each.
 
     \b
     Example:
       dejacheck inbox show my-archive 12
     """
-    from dejacheck.desk.inbox.listing import tips_of
+    from dejacheck.desk.inbox import listing
 
-    found = tips_of(_opened(archive), story)
+    found = listing.tips_of(inbox := opened(archive), story)
     if as_json:
         console.show_json(found)
         return
+    for each in listing.page(inbox, listing.View(story=story), 0, 1)["stories"]:
+        _show_story(each)
     for tip in found["tips"]:
         reply = f", reply {tip['reply']}" if tip["reply"] else ""
         text = f"{tip['text']} [not read: {tip['unread']}]" if tip["unread"] else tip["text"]
         console.say(f"{tip['id']} ({tip['time']}, {tip['channel']}{reply}): {text}")
+        if tip["remark"]:
+            console.say(f"Its sender added: {tip['remark']}", 2)
+        for message in tip["messages"]:
+            state = _STATES.get(message["state"], message["state"])
+            console.say(", ".join(filter(None, (message["kind"], state, message["cause"]))), 2)
+
+
+@commands.command("history")
+def show_history(archive: opt.ArchivePath, story: Story, as_json: opt.AsJson = False) -> None:
+    """List who did what to a story, newest first.
+
+    \b
+    Example:
+      dejacheck inbox history my-archive 12
+    """
+    from dejacheck.desk.inbox import history
+
+    entries = history.entries(opened(archive), story)
+    if as_json:
+        console.show_json({"history": entries})
+        return
+    for each in entries:
+        what = f"{each['editor'] or 'someone'} {each['description']}"
+        console.say(f"{each['id']}. {each['time']}: {what}{' (undone)' * each['undone']}")
+    if not entries:
+        console.say("No editor has changed it.")
+
+
+@commands.command()
+def undo(
+    archive: opt.ArchivePath,
+    story: Story,
+    entry: Annotated[
+        int | None, typer.Argument(min=1, help="Its number in the history. By default, the latest.")
+    ] = None,
+) -> None:
+    """Take back a change to a story. Replies that were sent stay sent.
+
+    \b
+    Example:
+      dejacheck inbox undo my-archive 12
+    """
+    from dejacheck.desk.inbox import undoing
+
+    done = undoing.undo(opened(archive), story, entry)
+    console.say(f"Undone: {done.description}.")
+    if done.cancelled or done.sent:
+        console.say(f"Replies stopped: {done.cancelled:,}. Sent already: {done.sent:,}.")
 
 
 @commands.command()
@@ -201,9 +292,14 @@ def edit(
     mark: Annotated[
         str | None, typer.Option(metavar="checking|dismissed|open", help="What is to be done.")
     ] = None,
+    assign: Annotated[
+        str | None, typer.Option(metavar="NAME", help='An editor, or "" for nobody.')
+    ] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="A tag to add.")] = None,
+    untag: Annotated[list[str] | None, typer.Option(metavar="TAG", help="One to remove.")] = None,
     seen: Annotated[bool, typer.Option("--seen", help="Take its flag away.")] = False,
 ) -> None:
-    """Name, annotate or mark a story.
+    """Name, annotate, mark, assign or tag a story.
 
     \b
     Example:
@@ -211,58 +307,17 @@ def edit(
     """
     from dejacheck.desk.inbox import editing
 
-    editing.edit(_opened(archive), story, name=name, note=note, mark=mark, seen=seen)
-
-
-@commands.command()
-def answer(
-    archive: opt.ArchivePath,
-    story: Story,
-    fact_check: Annotated[str, typer.Argument(metavar="FACT-CHECK", help="A fact-check's id.")],
-    reject: Annotated[bool, typer.Option("--reject", help="It is not the answer.")] = False,
-    text: Annotated[str | None, typer.Option(help="The reply, in place of the template.")] = None,
-    language: Annotated[
-        str | None, typer.Option(help="Of the template. By default, each tip's own.")
-    ] = None,
-) -> None:
-    """Confirm a story's answer. The bots of `serve` then reply to its senders.
-
-    \b
-    Example:
-      dejacheck inbox answer my-archive 12 garlic-2024
-    """
-    from dejacheck.desk.inbox import answering, editing
-
-    if reject:
-        editing.reject(caught_up(archive), story, fact_check)
-        return
-    done = answering.answer(caught_up(archive), story, fact_check, text=text, language=language)
-    _report_queued(done.replies)
-    for reply in done.texts:
-        console.say(reply, 2)
-    if not done.texts:
-        console.note("This fact-check has no rating and no link, so write its reply with --text.")
-    if done.held:
-        _report_held(archive, done.held)
-
-
-@commands.command()
-def release(
-    archive: opt.ArchivePath,
-    story: Annotated[int | None, typer.Option(min=1, help="Only this story's replies.")] = None,
-) -> None:
-    """Send the replies that are held.
-
-    They are held if this inbox is a copy, or was moved or upgraded. Release them only if the
-    original has sent nothing since the copy was made.
-
-    \b
-    Example:
-      dejacheck inbox release my-archive
-    """
-    from dejacheck.desk.inbox import outbox
-
-    _report_queued(outbox.release(_opened(archive), story))
+    editing.edit(
+        opened(archive),
+        story,
+        name=name,
+        note=note,
+        mark=mark,
+        assignee=assign,
+        add_tags=tag or (),
+        remove_tags=untag or (),
+        seen=seen,
+    )
 
 
 @commands.command()
@@ -285,7 +340,7 @@ def merge(
     if answer and no_answer:
         raise InputError("give --answer or --no-answer, and not both")
     try:
-        id = merging.merge(_opened(archive), stories, "" if no_answer else answer)
+        id = merging.merge(opened(archive), stories, "" if no_answer else answer)
     except merging.WhichAnswer as question:
         flags = ", ".join(f"--answer {choice}" for choice in question.choices)
         raise InputError(f"{question}, with {flags} or --no-answer") from None
@@ -302,7 +357,7 @@ def unmerge(archive: opt.ArchivePath, story: Story) -> None:
     """
     from dejacheck.desk.inbox import merging
 
-    ids = merging.unmerge(_opened(archive), story)
+    ids = merging.unmerge(opened(archive), story)
     console.say(f"They are stories {', '.join(map(str, ids))} again.")
 
 
@@ -320,7 +375,7 @@ def split(
     """
     from dejacheck.desk.inbox import editing
 
-    console.say(f"They are now story {editing.split(_opened(archive), story, tips)}.")
+    console.say(f"They are now story {editing.split(opened(archive), story, tips)}.")
 
 
 @commands.command()
@@ -340,7 +395,7 @@ def forget(
     """
     from dejacheck.desk.inbox import erasing
 
-    done = erasing.forget(_opened(archive), tips or (), sender or ())
+    done = erasing.forget(opened(archive), tips or (), sender or ())
     console.say(f"{done.erased:,} tip(s) erased. Backups and exports are not changed.")
     if not done.wiped:
         console.note(
@@ -359,8 +414,15 @@ def settings(
         bool | None,
         typer.Option("--approve-replies/--reply-at-once", help="Whether bots wait for an editor."),
     ] = None,
+    offer_choices: Annotated[
+        bool | None,
+        typer.Option("--offer-choices/--no-choices", help='Whether they ask "is it one of these?"'),
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help='For a sender whose own is not known; "" is to guess.')
+    ] = None,
 ) -> None:
-    """Show or change how long tips are kept, and who approves replies.
+    """Show or change how long tips are kept, and what the bots do by themselves.
 
     \b
     Example:
@@ -368,4 +430,6 @@ def settings(
     """
     from dejacheck.desk.inbox.database import preferences
 
-    console.show_json(preferences(_opened(archive), keep_days, approve_replies))
+    console.show_json(
+        preferences(opened(archive), keep_days, approve_replies, offer_choices, language)
+    )

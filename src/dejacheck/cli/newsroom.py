@@ -1,4 +1,4 @@
-"""Commands for a newsroom: transcripts, what to check next, and the server."""
+"""Commands for a newsroom: transcripts, what to check next, and the tip line's report."""
 
 import io
 import sys
@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from dejacheck.cli import console
+from dejacheck.cli import console, inbox
 from dejacheck.cli import options as opt
-from dejacheck.errors import InputError
 
 commands = typer.Typer()
 
@@ -45,7 +44,7 @@ def scan(
       tail -f captions.txt | dejacheck scan my-archive -
     """
     from dejacheck.desk import scan as scanning
-    from dejacheck.desk.report import scan_report
+    from dejacheck.desk.scan_report import scan_report
     from dejacheck.formats import files, output
     from dejacheck.text.masking import masked_name
 
@@ -164,62 +163,38 @@ def cluster(
 
 
 @commands.command()
-def serve(
+def report(
     archive: opt.ArchivePath,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    host: Annotated[
-        str, typer.Option(help="Any address but loopback needs a token, and so does a proxy.")
-    ] = "127.0.0.1",
-    token: Annotated[
-        str, typer.Option(envvar="DEJACHECK_TOKEN", help="A token that can write.")
-    ] = "",
-    read_token: Annotated[
-        str, typer.Option(envvar="DEJACHECK_READ_TOKEN", help="One that cannot.")
-    ] = "",
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A name that clients use.")
+    since: opt.Since = None,
+    until: opt.Until = None,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A .html page with charts, or a .xlsx spreadsheet."),
     ] = None,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Refuse every change.")] = False,
-    newsroom: Annotated[
-        str, typer.Option(help="Your publisher name or site; yours lead a group.")
-    ] = "",
-    rate_limit: Annotated[
-        int, typer.Option(min=1, help="Requests a minute for each client.")
-    ] = 6_000,
-    system: opt.System = None,
-    refresh_minutes: Annotated[
-        int, typer.Option(min=0, help="How often sources are read; 0 is only when asked.")
-    ] = 60,
-    allow_private_sources: opt.AllowPrivate = False,
-    whisper: opt.Whisper = None,
+    as_json: opt.AsJson = False,
 ) -> None:
-    """Serve the web page and the HTTP API. A new folder becomes an empty archive.
+    """Report what the tip line did in a period.
 
     \b
     Example:
-      dejacheck serve my-archive --port 8000 --newsroom example.org
+      dejacheck report my-archive --since 2025-01-01 --out report.html --out report.xlsx
     """
-    from dejacheck.archive.archive import Archive
-    from dejacheck.archive.store.database import FILE_NAME
-    from dejacheck.search.recipes.choosing import load_system
-    from dejacheck.server import app
-    from dejacheck.server.settings import Settings
+    from dejacheck.desk.report import figures, tables, writing
+    from dejacheck.formats import output
 
-    settings = Settings(
-        host=host,
-        token=token,
-        read_token=read_token,
-        allowed_hosts=tuple(allow_host or ()),
-        read_only=read_only,
-        newsroom=newsroom,
-        rate_limit=rate_limit,
-        refresh_minutes=refresh_minutes,
-        allow_private_sources=allow_private_sources,
-    )
-    if not (read_only or (archive / FILE_NAME).exists()):
-        console.note(f"Making a new, empty archive in {archive}. Its models may need downloading.")
-        Archive.create(archive, system=system or "default")
-    opened = Archive(archive)
-    if system and not load_system(system).has_name_of(opened.system):
-        raise InputError(f"{archive} has another system: change it with `dejacheck upgrade`")
-    app.serve(opened, settings, port, lambda url: console.note(f"Serving at {url}"))
+    first, last = opt.day("since", since), opt.day("until", until)
+    for path in out or ():
+        output.check_name(path, writing.KINDS)
+    found = figures.report(inbox.caught_up(archive), first, last)
+    for path in out or ():
+        writing.write(found, path, console.Problems())
+    if as_json:
+        console.show_json(found.to_dict())
+        return
+    console.say(f"From {found.since} to {found.until}:")
+    for label, value in tables.headline(found):
+        console.say(f"{label}: {value}", 2)
+    for table in (tables.languages, tables.channels, tables.stories) if found.tips else ():
+        console.say(f"{(page := table(found)).name}:")
+        for name, tips, *_ in page.rows:
+            console.say(f"{tips:,} tip(s): {name[:200]}", 2)

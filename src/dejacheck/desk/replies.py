@@ -78,6 +78,14 @@ def length_of(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
+def shortened(text: str, length: int) -> str:
+    """With an ellipsis, if its `length_of` is more."""
+    if length_of(text) <= length:
+        return text
+    kept = text.encode("utf-16-le", "replace")[: 2 * (length - 1)].decode("utf-16-le", "ignore")
+    return f"{kept.rstrip()}…"
+
+
 class Replies:
     """Writes replies, with an archive's templates and match threshold as they are now."""
 
@@ -106,19 +114,21 @@ class Replies:
         """The language of the template closest to a reply, whose claim may be in another."""
         return max(self.templates, key=lambda code: fuzz.ratio(reply, self.text(record, code)))
 
-    def text(self, record: FactCheck, language: str) -> str:
+    def text(self, record: FactCheck, language: str, *, opening: str = "") -> str:
         """The reply for a fact-check, or empty if it has neither a verdict nor a link.
 
-        A reply that is too long is shortened in its claim, so the verdict and the link stay.
+        `opening` is a paragraph to go before it. A reply that is too long is shortened in its
+        claim, so the verdict and the link stay.
         """
-        whole = self._text(record, language)
-        if (over := length_of(whole) - LONGEST) <= 0:
-            return whole
+        if not (whole := self._text(record, language)):
+            return ""
+        opening = opening and f"{opening}\n\n"
+        if (over := length_of(opening + whole) - LONGEST) <= 0:
+            return opening + whole
         name = "claim" if record.claim else "title"
         quoted = " ".join(getattr(record, name).split())
         short: dict[str, Any] = {name: quoted[: max(80, len(quoted) - over - 1)] + "…"}
-        text = self._text(replace(record, **short), language)
-        return text.encode("utf-16-le", "replace")[: 2 * LONGEST].decode("utf-16-le", "ignore")
+        return shortened(opening + self._text(replace(record, **short), language), LONGEST)
 
     def _text(self, record: FactCheck, language: str) -> str:
         wording = _built_in().get(language) or _built_in()["en"]

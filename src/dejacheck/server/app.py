@@ -1,14 +1,12 @@
 """The server, put together: routes, the page, metrics, and background tasks."""
 
 import mimetypes
-import socket
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import prometheus_client as prometheus
-import uvicorn
 from fastapi import Depends, FastAPI, Response
 from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
@@ -17,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dejacheck import __version__
 from dejacheck.archive.archive import Archive
-from dejacheck.errors import InputError
+from dejacheck.desk.team import credentials
 from dejacheck.server import (
     archive_routes,
     background,
@@ -27,10 +25,15 @@ from dejacheck.server import (
     inbox_routes,
     job_routes,
     lookup_routes,
+    message_routes,
     reply_routes,
+    report_routes,
     source_routes,
+    team_routes,
 )
+from dejacheck.server.access import Access
 from dejacheck.server.guard import Guard
+from dejacheck.server.metrics import DeskMetrics
 from dejacheck.server.service import Service
 from dejacheck.server.settings import Settings
 
@@ -56,13 +59,14 @@ class _Timed:
 
 
 def create_app(archive: Archive, settings: Settings) -> FastAPI:
+    settings.check_it_is_guarded(has_team=credentials.are_in_use(archive.personal_data))
     service = Service(archive, settings)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with background.running(service):
             yield
-        service.jobs.close()
+        service.close()
 
     # FastAPI's own documentation pages load scripts from a CDN.
     app = FastAPI(
@@ -78,7 +82,10 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
         reply_routes,
         job_routes,
         inbox_routes,
+        message_routes,
+        report_routes,
         source_routes,
+        team_routes,
     ):
         app.include_router(
             routes.router, prefix="/api/v1", dependencies=[bearer], responses=errors.DOCUMENTED
@@ -87,10 +94,7 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
     app.include_router(hook_routes.router)
     registry = prometheus.CollectorRegistry()
     prometheus.ProcessCollector(registry=registry)
-    fact_checks = prometheus.Gauge("dejacheck_fact_checks", "fact checks", registry=registry)
-    fact_checks.set_function(lambda: len(archive))
-    embedded = prometheus.Gauge("dejacheck_embedded_share", "embedded share", registry=registry)
-    embedded.set_function(lambda: archive.info().embedded)
+    registry.register(DeskMetrics(service))
     seconds = prometheus.Histogram(
         "dejacheck_request_seconds", "Time to answer", ["route", "status"], registry=registry
     )
@@ -121,25 +125,6 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
     )
     app.mount("/static", StaticFiles(directory=_STATIC), name="static")
     app.add_middleware(errors.LastResort)
-    app.add_middleware(Guard, settings=settings)
+    app.add_middleware(Guard, settings=settings, access=Access(settings, archive.personal_data))
     app.add_middleware(_Timed, seconds=seconds)
     return app
-
-
-def serve(archive: Archive, settings: Settings, port: int, announce: Callable[[str], None]) -> None:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        listener = socket.create_server((settings.host, port), family=family)
-    except OSError as error:
-        raise InputError(
-            f"cannot listen on port {port} ({error.strerror}): choose another with --port"
-        ) from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    # A stored claim is sure to reach the verifier, so searching for one loads every model.
-    archive.search(next((r.claim or r.title for r in archive), "")[:500] or "A first search")
-    app = create_app(archive, settings)
-    host = f"[{settings.host}]" if family == socket.AF_INET6 else settings.host
-    announce(f"http://{host}:{listener.getsockname()[1]}")
-    # An access log would hold the posts of GET requests.
-    config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
-    uvicorn.Server(config).run([listener])

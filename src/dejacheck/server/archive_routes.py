@@ -20,13 +20,15 @@ router = APIRouter(tags=["Archive"])
 
 @router.get("/archive")
 def archive(service: Served, request: Request) -> dict[str, Any]:
-    """The archive in figures, and whether this request's token can write.
+    """The archive in figures, who this request is from, and whether they can write.
 
     `revision` changes whenever its fact-checks do.
     """
     revision = service.archive.changes.revision()
     return asdict(service.archive.info()) | {
         "can_write": request.state.can_write,
+        "name": request.state.visitor.name,
+        "role": request.state.visitor.role,
         "newsroom": service.settings.newsroom,
         "revision": revision,
     }

@@ -1,5 +1,6 @@
 """Every error reply has Google's code, message and status, and then the message's parts."""
 
+from asyncio import CancelledError
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -11,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
-from dejacheck.desk.inbox.editing import NoSuchStory
+from dejacheck.desk.inbox.stories import NoSuchStory
 from dejacheck.errors import ConflictError, DejacheckError, InputError, Message
 from dejacheck.server.log import log, log_failure
 from dejacheck.server.remedies import describe, describe_with_field
@@ -19,7 +20,8 @@ from dejacheck.server.remedies import describe, describe_with_field
 GOOGLE_PREFIX = "/v1alpha1/"
 _STATUSES = {
     401: "UNAUTHENTICATED", 403: "PERMISSION_DENIED", 404: "NOT_FOUND", 405: "UNIMPLEMENTED",
-    409: "ALREADY_EXISTS", 429: "RESOURCE_EXHAUSTED", 500: "INTERNAL", 503: "UNAVAILABLE",
+    408: "DEADLINE_EXCEEDED", 409: "ALREADY_EXISTS", 429: "RESOURCE_EXHAUSTED", 500: "INTERNAL",
+    503: "UNAVAILABLE",
 }  # fmt: skip
 
 
@@ -77,6 +79,9 @@ class LastResort:
 
         try:
             await self._app(scope, receive, watched)
+        except CancelledError:  # The server is stopping, and this request took too long.
+            if not started:
+                await error_reply(503, "the server is stopping: try again")(scope, receive, send)
         except ClientDisconnect:
             log.warning("a client went away during its upload, which was dropped")
         except Exception as error:

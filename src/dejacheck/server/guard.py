@@ -1,6 +1,6 @@
-"""What every request passes first: its host, origin, token, rate and size."""
+"""What every request passes first: its host, origin, token, rate, size and speed."""
 
-import secrets
+import asyncio
 import time
 from collections import Counter
 from urllib.parse import urlsplit
@@ -11,14 +11,22 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
-from dejacheck.errors import Message, Remedy
-from dejacheck.server.accounts import is_another_account
-from dejacheck.server.errors import GOOGLE_PREFIX, error_reply, refusal
+from dejacheck.errors import DejacheckError
+from dejacheck.server.access import Access
+from dejacheck.server.errors import error_reply, refusal
 from dejacheck.server.forwarding import sign_of_forwarding
-from dejacheck.server.settings import JSON_LIMIT, UPLOAD_LIMIT, Settings, is_loopback
+from dejacheck.server.settings import (
+    JSON_LIMIT,
+    SLOWEST_BYTES_A_SECOND,
+    STALL_SECONDS,
+    UPLOAD_LIMIT,
+    Settings,
+    is_loopback,
+)
 
 # WhatsApp's requests have a signature in place of a token.
 _PAGES = ("/", "/docs", "/openapi.json", "/api/v1/health", "/hooks/whatsapp")
+_SIGNING_IN = "/api/v1/sessions"
 _UPLOADS = ("/api/v1/jobs/", "/api/v1/imports", "/api/v1/previews")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; "
@@ -28,7 +36,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_WANTS_TOKEN = {"WWW-Authenticate": "Bearer"}
+# These need no token. WhatsApp's events are 3 MB at most.
+_SMALLER_LIMITS = {_SIGNING_IN: 10**6, "/hooks/whatsapp": 4 * 10**6}
 
 
 def _host_name(authority: str) -> str:
@@ -38,9 +47,35 @@ def _host_name(authority: str) -> str:
         return ""
 
 
+class _Body:
+    """A request's body, which may be neither too large nor too slow."""
+
+    def __init__(self, receive: Receive, limit: int) -> None:
+        self._receive, self._limit = receive, limit
+        self._size, self._waited, self._is_whole = 0, 0.0, False
+        self.too_large = refusal(413, "body", f"the limit is {limit // 10**6} MB")
+
+    async def receive(self) -> Event:
+        if self._is_whole:  # A response is only listening for the client to leave.
+            return await self._receive()
+        earned, start = STALL_SECONDS + self._size / SLOWEST_BYTES_A_SECOND, time.monotonic()
+        try:
+            async with asyncio.timeout(min(STALL_SECONDS, earned - self._waited)):
+                event = await self._receive()
+        except TimeoutError:
+            cause = "it stalled, or came too slowly: send it again"
+            raise refusal(408, "body", cause, {"Connection": "close"}) from None
+        self._waited += time.monotonic() - start
+        self._size += len(event.get("body", b""))
+        self._is_whole = not event.get("more_body")
+        if self._size > self._limit:
+            raise self.too_large
+        return event
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app, self._settings = app, settings
+    def __init__(self, app: ASGIApp, settings: Settings, access: Access) -> None:
+        self._app, self._settings, self._access = app, settings, access
         self._minute, self._counts = 0, Counter[str]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -49,16 +84,8 @@ class Guard:
             return
         request = Request(scope)
         limit = UPLOAD_LIMIT if scope["path"].startswith(_UPLOADS) else JSON_LIMIT
-        too_large = refusal(413, "body", f"the limit is {limit // 10**6} MB")
-        received = 0
-
-        async def counted() -> Event:
-            nonlocal received
-            event = await receive()
-            received += len(event.get("body", b""))
-            if received > limit:
-                raise too_large
-            return event
+        limit = _SMALLER_LIMITS.get(scope["path"], limit)
+        body = _Body(receive, limit)
 
         async def with_headers(event: Event) -> None:
             if event["type"] == "http.response.start":
@@ -70,16 +97,19 @@ class Guard:
             if scope["path"] not in _PAGES and not scope["path"].startswith("/static/"):
                 self._check_origin(request)
                 self._check_rate(request)
-                request.state.why_read_only = self._why_read_only(request)
-                request.state.can_write = not request.state.why_read_only
+                if scope["path"] != _SIGNING_IN:
+                    request.state.visitor = await self._access.visitor(request)
+                    request.state.can_write = not request.state.visitor.why_read_only
             if int(request.headers.get("content-length", 0)) > limit:
-                raise too_large
+                raise body.too_large
         except HTTPException as error:
             await error_reply(error.status_code, error.detail, error.headers)(
                 scope, receive, with_headers
             )
+        except DejacheckError as error:  # The accounts cannot be read, so nobody is let in.
+            await error_reply(503, error.message)(scope, receive, with_headers)
         else:
-            await self._app(scope, counted, with_headers)
+            await self._app(scope, body.receive, with_headers)
 
     def _check_host(self, request: Request) -> None:
         """Another site can point its own name at this address, and would then share our origin."""
@@ -112,33 +142,3 @@ class Guard:
         if self._counts[client] > self._settings.rate_limit:
             message = f"the limit is {self._settings.rate_limit:,} requests a minute"
             raise HTTPException(429, message, {"Retry-After": str(60 - second)})
-
-    def _why_read_only(self, request: Request) -> str | None:
-        """None if the request may write. One that may not even read is refused."""
-        settings = self._settings
-        if settings.token or settings.read_token:
-            may_write = self._check_token(request)
-        elif sign := sign_of_forwarding(request):
-            cause = Message(f"this request was forwarded ({sign})", Remedy.SET_TOKEN)
-            raise refusal(401, "Authorization", cause, _WANTS_TOKEN)
-        elif is_another_account(request.scope.get("client"), request.scope.get("server")):
-            return Message(
-                "another account on this machine may only look things up", Remedy.SET_TOKEN
-            )
-        else:
-            may_write = True
-        return None if may_write and not settings.read_only else "this token or server is read-only"
-
-    def _check_token(self, request: Request) -> bool:
-        """Whether the token may write."""
-        settings = self._settings
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        given = given if scheme.lower() == "bearer" else ""
-        if request.scope["path"].startswith(GOOGLE_PREFIX):
-            given = (
-                request.query_params.get("key") or request.headers.get("x-goog-api-key") or given
-            )
-        for token, can_write in ((settings.token, True), (settings.read_token, False)):
-            if token and secrets.compare_digest(token.encode(), given.encode(errors="replace")):
-                return can_write
-        raise refusal(401, "Authorization", "send `Bearer TOKEN`", _WANTS_TOKEN)

@@ -6,9 +6,10 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
+from dejacheck.desk.bots.arrivals import Arrivals
 from dejacheck.desk.bots.whatsapp import WhatsApp
-from dejacheck.desk.inbox import tips
 from dejacheck.server.errors import refusal
+from dejacheck.server.log import log
 from dejacheck.server.service import Served, Service
 
 router = APIRouter(prefix="/hooks/whatsapp", include_in_schema=False)
@@ -31,14 +32,18 @@ def subscribe(service: Served, request: Request) -> PlainTextResponse:
 
 @router.post("")
 async def receive(service: Served, request: Request) -> dict[str, int]:
-    """The answer comes once the tips are on disk, and before they are looked up."""
+    """The answer comes once the events are on disk, and before anything is done with them."""
     bot, body = _bot(service), await request.body()
     if not bot.is_signed(body, request.headers.get("x-hub-signature-256", "")):
         raise refusal(401, "X-Hub-Signature-256", "it does not fit the body")
-    try:
-        found = await run_in_threadpool(lambda: list(bot.tips_in(json.loads(body))))
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise refusal(400, "body", "not an event of the WhatsApp Cloud API") from None
-    return {
-        "added": (await run_in_threadpool(tips.store, service.inbox, found)).added if found else 0
-    }
+
+    def queue() -> int:
+        try:
+            events = list(bot.events_in(json.loads(body)))
+        except (ValueError, TypeError, AttributeError):
+            log.warning("WhatsApp's webhook got a signed body that is not an event")
+            raise refusal(400, "body", "not an event of the WhatsApp Cloud API") from None
+        Arrivals(service.inbox).add(bot.channel, events)
+        return len(events)
+
+    return {"queued": await run_in_threadpool(queue)}

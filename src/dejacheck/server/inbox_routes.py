@@ -6,17 +6,20 @@ from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import Base64Bytes, Field
 
 from dejacheck.desk.inbox import (
     answering,
     editing,
     erasing,
+    history,
     listing,
     merging,
     outbox,
     reading,
     tips,
+    undoing,
 )
 from dejacheck.desk.inbox.changes import has_changed_unnoticed
 from dejacheck.desk.inbox.database import preferences
@@ -31,7 +34,7 @@ from dejacheck.server import schemas
 from dejacheck.server.job_routes import TAKES_FILE, received
 from dejacheck.server.jobs import Job
 from dejacheck.server.schemas import Label
-from dejacheck.server.service import WRITES, Served, Service, record_out
+from dejacheck.server.service import ADMINS, WRITES, Edited, Served, Service, record_out
 from dejacheck.server.settings import BATCH_LIMIT
 
 router = APIRouter(tags=["Inbox"], dependencies=WRITES)
@@ -57,13 +60,18 @@ class TipFile(schemas.UploadQuery):
 
 
 class ViewQuery(schemas.Request):
-    show: Label = Field("all", description="A status, answerable, flagged, awaiting, held or all.")
+    show: Label = Field(
+        "all", description="A status, answerable, flagged, awaiting, held, failed or all."
+    )
     order: Literal["size", "growth", "newest"] = "size"
     channel: Label | None = None
     language: Label | None = None
     since: dt.date | None = None
     until: dt.date | None = None
     story: int | None = Field(None, ge=1, description="Only this one.")
+    words: Label | None = Field(None, description="In one of its tips, or in its name or note.")
+    tag: Label | None = None
+    assignee: Label | None = None
 
     def view(self) -> listing.View:
         return listing.View(**self.model_dump(include=set(ViewQuery.model_fields)))
@@ -73,16 +81,19 @@ class StoriesQuery(ViewQuery, schemas.PageQuery):
     pass
 
 
-class NameAndNote(schemas.Request):
+class StoryFields(schemas.Request):
     name: Label | None = None
     note: schemas.PostText | None = None
+    assignee: Label | None = Field(None, description="An editor's name, or empty for nobody.")
 
 
-class StoryChange(NameAndNote):
-    previous: NameAndNote | None = Field(
+class StoryChange(StoryFields):
+    previous: StoryFields | None = Field(
         None, description="As the editor saw them. If one has changed since, the answer is 409."
     )
     mark: Literal["checking", "dismissed", "open"] | None = None
+    add_tags: list[Label] = Field(default_factory=list, max_length=BATCH_LIMIT)
+    remove_tags: list[Label] = Field(default_factory=list, max_length=BATCH_LIMIT)
     seen: bool = Field(False, description="Take away its flag, and that it is now answerable.")
 
 
@@ -119,6 +130,10 @@ class Release(schemas.Request):
     story: int | None = Field(None, ge=1, description="Only this one's replies.")
 
 
+class Undo(schemas.Request):
+    entry: int | None = Field(None, ge=1, description="Of its history. By default, the latest.")
+
+
 class Split(schemas.Request):
     tips: list[Label]
 
@@ -131,10 +146,12 @@ class Forgetting(schemas.Request):
 class Preferences(schemas.Request):
     keep_days: int | None = Field(None, ge=0, le=36_500, description="0 is for ever.")
     approve_replies: bool | None = None
+    offer_choices: bool | None = Field(None, description="Whether a bot asks: is it one of these?")
+    language: Label | None = Field(None, description="For a sender whose own is not known.")
 
 
 @router.post("/inbox/tips")
-def add_tips(service: Served, body: TipsIn) -> dict[str, Any]:
+async def add_tips(service: Served, body: TipsIn) -> dict[str, Any]:
     """Store tips. They are on disk when this answers, and are grouped and looked up soon after."""
     if not all(tip.text.strip() or tip.media for tip in body.tips):
         raise InputError("a tip cannot be blank", field="text")
@@ -150,7 +167,8 @@ def add_tips(service: Served, body: TipsIn) -> dict[str, Any]:
         )
         for tip in body.tips
     )
-    return asdict(tips.store(service.inbox, found))
+    run = service.compute_with_file if any(tip.media for tip in body.tips) else run_in_threadpool
+    return asdict(await run(lambda: tips.store(service.inbox, found)))
 
 
 def _seconds(time: dt.datetime) -> int:
@@ -189,6 +207,9 @@ def _with_answer(service: Service, replies: Replies, story: dict[str, Any]) -> d
             service.inbox, record.id
         )
         shown["reply"] = _reply(replies, story, record, is_approved)
+    for pick in story["picks"]:
+        chosen = pick["fact_check_id"] and service.archive.get(pick["fact_check_id"])
+        pick["claim"] = editing.claim_of(chosen) if chosen else None
     return story | {"fact_check": shown or None}
 
 
@@ -229,39 +250,51 @@ def story_tips(
     return listing.tips_of(service.inbox, max(id, 0), page.offset, page.limit)
 
 
+@router.get("/inbox/stories/{id}/history")
+def story_history(service: Served, id: int) -> dict[str, Any]:
+    """Who did what to a story, newest first."""
+    return {"history": history.entries(service.inbox, max(id, 0))}
+
+
+@router.post("/inbox/stories/{id}/undo")
+def undo(inbox: Edited, id: int, body: Undo) -> dict[str, Any]:
+    """Take back an entry of a story's history. Replies that were `sent` stay sent."""
+    return asdict(undoing.undo(inbox, id, body.entry))
+
+
 @router.patch("/inbox/stories/{id}", status_code=204)
-def edit_story(service: Served, id: int, body: StoryChange) -> None:
-    """Name, annotate or mark a story."""
-    editing.edit(service.inbox, id, **body.model_dump())
+def edit_story(inbox: Edited, id: int, body: StoryChange) -> None:
+    """Name, annotate, mark, assign or tag a story."""
+    editing.edit(inbox, id, **body.model_dump())
 
 
 @router.post("/inbox/stories/{id}/answer")
-def answer_story(service: Served, id: int, body: StoryAnswer) -> dict[str, int]:
+def answer_story(inbox: Edited, id: int, body: StoryAnswer) -> dict[str, int]:
     """Confirm a story's answer, so that the bots reply. With `same` false, reject it."""
     if body.same:
         seen = body.model_dump(exclude={"fact_check_id", "same"}, exclude_unset=True)
-        done = answering.answer(service.inbox, id, body.fact_check_id, **seen)
+        done = answering.answer(inbox, id, body.fact_check_id, **seen)
         return {"replies": done.replies, "held": done.held}
-    editing.reject(service.inbox, id, body.fact_check_id)
+    editing.reject(inbox, id, body.fact_check_id)
     return {"replies": 0, "held": 0}
 
 
 @router.post("/inbox/stories/{id}/split")
-def split_story(service: Served, id: int, body: Split) -> dict[str, int]:
+def split_story(inbox: Edited, id: int, body: Split) -> dict[str, int]:
     """Move these tips to a new story."""
-    return {"id": editing.split(service.inbox, id, body.tips)}
+    return {"id": editing.split(inbox, id, body.tips)}
 
 
 @router.post("/inbox/merge")
-def merge_stories(service: Served, body: Merge) -> dict[str, int]:
+def merge_stories(inbox: Edited, body: Merge) -> dict[str, int]:
     """Merge stories into the first."""
-    return {"id": merging.merge(service.inbox, body.stories, body.answer)}
+    return {"id": merging.merge(inbox, body.stories, body.answer)}
 
 
 @router.post("/inbox/stories/{id}/unmerge")
-def unmerge_story(service: Served, id: int) -> dict[str, list[int]]:
+def unmerge_story(inbox: Edited, id: int) -> dict[str, list[int]]:
     """Undo the last merge into this story."""
-    return {"stories": merging.unmerge(service.inbox, id)}
+    return {"stories": merging.unmerge(inbox, id)}
 
 
 @router.post("/inbox/release")
@@ -278,11 +311,11 @@ def forget(service: Served, body: Forgetting) -> dict[str, int | bool]:
 
 @router.get("/inbox/settings")
 def inbox_settings(service: Served) -> dict[str, Any]:
-    """How long tips are kept, and whether an editor approves each reply."""
+    """How long tips are kept, and what the bots do by themselves."""
     return preferences(service.inbox)
 
 
-@router.patch("/inbox/settings")
+@router.patch("/inbox/settings", dependencies=ADMINS)
 def set_inbox_settings(service: Served, body: Preferences) -> dict[str, Any]:
     """Change the inbox's settings."""
-    return preferences(service.inbox, body.keep_days, body.approve_replies)
+    return preferences(service.inbox, **body.model_dump())

@@ -14,7 +14,7 @@ from dejacheck.desk import cluster, results_sheet, scan
 from dejacheck.desk.batch import each_once
 from dejacheck.desk.inbox.reading import preview_tips
 from dejacheck.desk.privacy import Privacy
-from dejacheck.desk.report import scan_report
+from dejacheck.desk.scan_report import scan_report
 from dejacheck.errors import InputError
 from dejacheck.formats import json_items, packed, tables
 from dejacheck.formats.fact_checks import read_with_mapping
@@ -78,15 +78,16 @@ async def received(
         )
     # Without its extension, which would be taken for the end of an e-mail address.
     shown = masked_name(printable(filename[: -len(extension)])) + filename[-len(extension) :]
-    job = Job(kind, shown[-200:], needs_write_token=request.state.can_write, has_posts=has_posts)
-    path = job.folder / f"upload{extension}"
-    try:
-        with path.open("wb") as stream:
-            async for chunk in request.stream():
-                stream.write(chunk)
-    except BaseException:
-        job.scratch.close()
-        raise
+    with request.app.state.service.jobs.uploading(is_preview=kind == "preview"):
+        job = Job(kind, shown[-200:], request.state.can_write, has_posts)
+        path = job.folder / f"upload{extension}"
+        try:
+            with path.open("wb") as stream:
+                async for chunk in request.stream():
+                    stream.write(chunk)
+        except BaseException:
+            job.scratch.close()
+            raise
     return job, path
 
 
@@ -120,7 +121,7 @@ async def preview(
         return preview_fact_checks(service.archive, _source(job), path, options, rules, job.report)
 
     with job.scratch:
-        found = await service.compute(work, is_urgent=True)
+        found = await service.compute_with_file(work)
     return asdict(found) | {
         "error": found.error and job.public(found.error),
         "problems": job.problems[:_PREVIEWED_PROBLEMS],

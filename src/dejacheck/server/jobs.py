@@ -5,8 +5,8 @@ import re
 import secrets
 import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
@@ -25,7 +25,8 @@ from dejacheck.text.masking import masked_name
 
 KEPT_SECONDS = 3600  # How long an ended job's result is kept.
 KEPT_JOBS = 20  # How many ended jobs are kept.
-OPEN_JOBS = 4  # How many may be waiting or running.
+OPEN_JOBS = 4  # How many may be uploading, waiting or running.
+_SECONDS_TO_STOP = 3  # How long a shutdown waits for the running job to reach its next step.
 _PROBLEMS_SHOWN = 100  # In a job's status.
 _PROBLEMS_KEPT = 100_000  # For its list of problems. Any more are only counted.
 
@@ -85,7 +86,7 @@ class Jobs:
     def __init__(self) -> None:
         sweep_scratch()
         self._jobs: dict[str, Job] = {}
-        self._turn = threading.Lock()
+        self._turn, self._uploads = threading.Lock(), 0
         # Jobs run one at a time. Each hands its heavy steps to the pool, as batch work.
         self._queue: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._runner = threading.Thread(target=self._run_in_turn, name="jobs", daemon=True)
@@ -102,11 +103,23 @@ class Jobs:
                 self._jobs.pop(job.id, None)
                 job.scratch.close()
 
-    def start(self, job: Job, upload: Path, work: Callable[[], dict[str, Any]]) -> Job:
-        if sum(not other.ended for other in list(self._jobs.values())) >= OPEN_JOBS:
-            job.scratch.close()
-            raise HTTPException(429, f"{OPEN_JOBS} jobs are open already", {"Retry-After": "30"})
+    @contextmanager
+    def uploading(self, *, is_preview: bool) -> Iterator[None]:
+        """An upload takes a job's place while it comes in, so it is refused before it is read.
 
+        A preview starts no job, so only other uploads are in its way. The event loop runs this and
+        `start` with no pause between them.
+        """
+        jobs = 0 if is_preview else sum(not job.ended for job in list(self._jobs.values()))
+        if self._uploads + jobs >= OPEN_JOBS:
+            raise HTTPException(429, f"{OPEN_JOBS} jobs are open already", {"Retry-After": "30"})
+        self._uploads += 1
+        try:
+            yield
+        finally:
+            self._uploads -= 1
+
+    def start(self, job: Job, upload: Path, work: Callable[[], dict[str, Any]]) -> Job:
         def run() -> None:
             with self._turn:
                 if job.ended:
@@ -160,6 +173,6 @@ class Jobs:
         for job in self._jobs.values():
             job.cancelled = True
         self._queue.put(None)
-        self._runner.join()
+        self._runner.join(_SECONDS_TO_STOP)
         for job in self._jobs.values():
             job.scratch.close()

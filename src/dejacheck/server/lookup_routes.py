@@ -46,6 +46,8 @@ async def _search(
             "feedback": service.feedback_out(said),
         }
 
+    if field != "text":
+        return await service.compute_with_file(work)
     return await service.compute(work, is_urgent=True)
 
 

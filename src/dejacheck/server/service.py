@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import Annotated, Any, TypeVar
@@ -15,6 +16,7 @@ from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.replies import Replies
 from dejacheck.desk.scan import Finding
 from dejacheck.records import FactCheck, Feedback, Match, Result
+from dejacheck.server.attempts import Attempts
 from dejacheck.server.errors import refusal
 from dejacheck.server.jobs import Jobs
 from dejacheck.server.remedies import with_own_remedies
@@ -25,7 +27,7 @@ from dejacheck.text.lexicon import common_rating
 from dejacheck.text.links import host_of
 from dejacheck.text.publishers import is_publisher
 from dejacheck.text.ratings import rating_in_words
-from dejacheck.workers import submit, urgently
+from dejacheck.workers import core_count, submit, urgently
 
 T = TypeVar("T")
 _QUEUE_LIMIT = 256  # Requests that may wait for the pool, before the rest get 429.
@@ -50,16 +52,38 @@ class Service:
         self._waiting = 0
         self.inbox, self.bots = Inbox(archive), Bots() if settings.read_only else from_environment()
         self.to_refresh: set[int] = set()
+        self.attempts = Attempts()
+        self.failing: dict[str, bool] = {}
+        self._file_readers = ThreadPoolExecutor(core_count(), thread_name_prefix="files")
+
+    def close(self) -> None:
+        self._file_readers.shutdown(wait=False, cancel_futures=True)
+        self.jobs.close()
 
     async def compute(self, work: Callable[[], T], *, is_urgent: bool = False) -> T:
         """Run work in the shared pool, which bounds memory and keeps the event loop free."""
+
+        def start() -> Future[T]:
+            with urgently() if is_urgent else nullcontext():
+                return submit(work)
+
+        return await self._wait_for(start)
+
+    async def compute_with_file(self, work: Callable[[], T]) -> T:
+        """A recording can take minutes, so files have threads of their own, and no text waits."""
+
+        def as_urgent() -> T:
+            with urgently():
+                return work()
+
+        return await self._wait_for(lambda: self._file_readers.submit(as_urgent))
+
+    async def _wait_for(self, start: Callable[[], Future[T]]) -> T:
         if self._waiting >= _QUEUE_LIMIT:
             raise HTTPException(429, "the server is busy: try again shortly", {"Retry-After": "5"})
         self._waiting += 1
         try:
-            with urgently() if is_urgent else nullcontext():
-                future = submit(work)
-            return await asyncio.wrap_future(future)
+            return await asyncio.wrap_future(start())
         finally:
             self._waiting -= 1
 
@@ -122,10 +146,22 @@ async def _service(request: Request) -> Service:
     return service
 
 
+async def _inbox(request: Request) -> Inbox:
+    return Inbox(request.app.state.service.archive, request.state.visitor.name)
+
+
 async def _must_write(request: Request) -> None:
     if not request.state.can_write:
-        raise refusal(403, "Authorization", request.state.why_read_only)
+        raise refusal(403, "Authorization", request.state.visitor.why_read_only)
+
+
+async def _must_be_admin(request: Request) -> None:
+    if request.state.visitor.role != "admin":
+        raise refusal(403, "Authorization", "only an admin may do this")
 
 
 Served = Annotated[Service, Depends(_service)]
+Edited = Annotated[Inbox, Depends(_inbox)]
+"""The inbox, with the visitor as its editor."""
 WRITES = [Depends(_must_write)]
+ADMINS = [*WRITES, Depends(_must_be_admin)]

@@ -11,6 +11,10 @@ UPLOAD_LIMIT = 100_000_000
 BATCH_LIMIT = 500
 """Posts, or fact-checks, in one JSON request."""
 JOB_POST_LIMIT = 100_000
+STALL_SECONDS = 20
+"""How long a client may take for its headers, or pause in a body."""
+SLOWEST_BYTES_A_SECOND = 5_000
+"""Beyond that time, a body must come at this rate on average."""
 _SHORTEST_TOKEN = 16
 
 
@@ -37,11 +41,18 @@ class Settings:
 
     def __post_init__(self) -> None:
         tokens = [token for token in (self.token, self.read_token) if token]
-        # A proxy makes a loopback server public too.
-        if not tokens and not all(map(is_loopback, (self.host, *self.allowed_hosts))):
-            raise InputError(
-                "a server that others can reach needs a token: set DEJACHECK_TOKEN, or "
-                "DEJACHECK_READ_TOKEN for one that cannot write"
-            )
         if any(len(token) < _SHORTEST_TOKEN for token in tokens) or len(set(tokens)) < len(tokens):
             raise InputError(f"tokens must differ, and have at least {_SHORTEST_TOKEN} characters")
+
+    @property
+    def is_public(self) -> bool:
+        """A proxy makes a loopback server public too."""
+        return not all(map(is_loopback, (self.host, *self.allowed_hosts)))
+
+    def check_it_is_guarded(self, *, has_team: bool) -> None:
+        """`has_team` says that the archive has an account or a named token."""
+        if self.is_public and not (self.token or self.read_token or has_team):
+            raise InputError(
+                "a server that others can reach needs a token or an account: run `dejacheck users "
+                "add`, or set DEJACHECK_TOKEN, or DEJACHECK_READ_TOKEN for one that cannot write"
+            )

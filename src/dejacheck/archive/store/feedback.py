@@ -5,7 +5,7 @@ tips, and expires as they do.
 """
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from dejacheck.archive.store import fact_checks
 from dejacheck.archive.store.database import Database
@@ -13,7 +13,7 @@ from dejacheck.archive.store.personal import feedback_posts
 from dejacheck.archive.store.personal.queries import IN_LIST, column
 from dejacheck.archive.store.sqlite import Connection
 from dejacheck.errors import InputError
-from dejacheck.records import Feedback
+from dejacheck.records import Feedback, FeedbackOnTip
 from dejacheck.text.variants import variant_digest
 
 
@@ -27,14 +27,34 @@ def give(database: Database, post: str, fact_check_id: str, same: bool) -> Feedb
         raise InputError("feedback needs the text of the post")
     time = fact_checks.now()
     with database.write() as connection:
-        if (record := fact_checks.current(connection, fact_check_id)) is None:
+        if not (id := _insert(connection, post, fact_check_id, same, time)):
             raise InputError(f"no fact-check has the id {fact_check_id}")
-        cursor = connection.execute(
-            "INSERT OR REPLACE INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (_key(post), fact_check_id, same, time, record.claim_number, variant_digest(post)),
-        )
-    feedback_posts.keep(database.personal, [(_key(post), post)])
-    return Feedback(cursor.lastrowid or 0, feedback_posts.shown(post), fact_check_id, same, time)
+    feedback_posts.keep(database.personal, [(_key(post), post, None)])
+    return Feedback(id, feedback_posts.shown(post), fact_check_id, same, time)
+
+
+def give_on_tips(database: Database, items: Sequence[FeedbackOnTip]) -> list[int]:
+    """The id of each. It is 0 if the fact-check is gone, or if someone has said the same."""
+    ids, time = [], fact_checks.now()
+    with database.write() as connection:
+        for post, fact_check_id, same, _ in items:
+            record = fact_checks.current(connection, fact_check_id)
+            is_known = record and verdicts(connection, post).get(record.row) == same
+            ids.append(0 if is_known else _insert(connection, post, fact_check_id, same, time))
+    given = [item for item, id in zip(items, ids, strict=True) if id]
+    feedback_posts.keep(database.personal, [(_key(i.post), i.post, i.stored) for i in given])
+    return ids
+
+
+def _insert(connection: Connection, post: str, fact_check_id: str, same: bool, time: str) -> int:
+    """0 for an unknown fact-check."""
+    if (record := fact_checks.current(connection, fact_check_id)) is None:
+        return 0
+    cursor = connection.execute(
+        "INSERT OR REPLACE INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+        (_key(post), fact_check_id, same, time, record.claim_number, variant_digest(post)),
+    )
+    return cursor.lastrowid or 0
 
 
 def undo(database: Database, id: int) -> bool:

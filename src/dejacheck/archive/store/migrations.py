@@ -117,7 +117,7 @@ def _to_format_5(connection: Connection) -> None:
     personal = PersonalDatabase(Path(path).parent)
     posts = connection.execute("SELECT post_key, post FROM feedback WHERE post != ''").fetchall()
     if posts or personal.exists:
-        feedback_posts.keep(personal, posts)
+        feedback_posts.keep(personal, [(key, text, None) for key, text in posts])
     connection.create_function("variant_digest", 1, variant_digest)
     run_statements(
         connection,

@@ -1,16 +1,16 @@
-"""Downloading and reading the picture or recording attached to a bot's tip."""
+"""Downloading and reading the pictures and recordings that come with a bot's tips."""
 
 import logging
-from typing import Protocol
 
 import httpx
 
-from dejacheck.desk.inbox import downloads, tips
+from dejacheck.desk.bots.events import App
+from dejacheck.desk.inbox import downloads
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.errors import InputError, SetupError
 from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
 from dejacheck.media.contents import read_media
-from dejacheck.records import Media
+from dejacheck.records import Media, Progress, no_progress
 
 NOT_FETCHED = "its file is still to be fetched"
 LIMIT = 20_000_000
@@ -18,34 +18,29 @@ LIMIT = 20_000_000
 TOO_LARGE = f"its file is over {LIMIT // 10**6} MB"
 
 
-class Fetcher(Protocol):
-    channel: str
-
-    def fetch(self, file: str) -> bytes: ...
-
-
-def fetch_due(inbox: Inbox, bot: Fetcher) -> None:
+def fetch_due(inbox: Inbox, app: App, progress: Progress = no_progress) -> None:
     """Download and read the files that are due. A failure is recorded on its tip, not raised.
 
-    A tip is stored before its file is fetched, so a bad file cannot lose it or delay other tips.
+    A tip is stored before its files are fetched, so a bad file cannot lose it.
     """
-    while due := downloads.take(inbox, bot.channel):
-        tip, file = due
-        try:
-            if not has_media_extra():
-                raise SetupError(NEEDS_EXTRA)
-            media = read_media(Media(bot.fetch(file)))
-        except InputError as error:
-            cause, is_temporary = error.message.cause, False
-        except SetupError as error:
-            cause, is_temporary = error.message.cause, True
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
-            cause, is_temporary = f"the download failed ({without_its_link(error)})", True
-        else:
-            tips.complete(inbox, tip, media)
-            continue
-        logging.getLogger("dejacheck").warning("A tip's file was not read: %s", cause)
-        downloads.failed(inbox, tip, cause, is_temporary=is_temporary)
+    while due := downloads.take(inbox, app.channel):
+        tip, files = due
+        read: dict[str, Media] = {}
+        failures: dict[str, tuple[str, bool]] = {}
+        for file in files:
+            progress("reading tips' files", 0, 0)
+            try:
+                if not has_media_extra():
+                    raise SetupError(NEEDS_EXTRA)
+                read[file] = read_media(Media(app.fetch(file)))
+            except (InputError, SetupError) as error:
+                failures[file] = error.message.cause, isinstance(error, SetupError)
+            except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
+                failures[file] = f"the download failed ({without_its_link(error)})", True
+        downloads.finish(inbox, tip, read)
+        for file, (cause, is_temporary) in failures.items():
+            logging.getLogger("dejacheck").warning("A tip's file was not read: %s", cause)
+            downloads.failed(inbox, tip, file, cause, is_temporary=is_temporary)
 
 
 def without_its_link(error: Exception) -> str:

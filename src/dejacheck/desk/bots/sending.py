@@ -1,62 +1,51 @@
-"""Sending the queued replies, each at most once."""
+"""Handing the queued replies to an app."""
 
 import logging
-from typing import Protocol
+from typing import Any
 
 import httpx
 
-from dejacheck.desk.inbox import outbox
-from dejacheck.desk.inbox.changes import is_behind
+from dejacheck.desk.bots import delivery
+from dejacheck.desk.bots.events import App, Outcome
 from dejacheck.desk.inbox.database import Inbox
-from dejacheck.desk.inbox.outbox import Owed
-from dejacheck.desk.replies import Replies
+from dejacheck.records import Progress, no_progress
 
 RETRY_SECONDS = 30
+"""How long a bot pauses when its app takes no replies at all."""
 log = logging.getLogger("dejacheck")
-Outcome = tuple[str, float]
-"""A state for `outbox.settle`, and the seconds until the next reply may be tried."""
 
 
-class Bot(Protocol):
-    channel: str
-
-    def send(self, owed: Owed, text: str) -> Outcome: ...
-
-
-def send_owed(inbox: Inbox, bot: Bot) -> float:
-    """Send a bot's queued replies. Returns the seconds to wait before trying again, or 0.
-
-    Neither app can be told to ignore a duplicate. So a reply is retried only if it certainly did
-    not arrive, and one that was interrupted by a crash or a time-out stays `sending`.
-    """
-    while not is_behind(inbox) and (owed := outbox.take(inbox, bot.channel)):
-        state, wait = "cancelled", 0.0
-        if text := _text_of(inbox, owed):
-            try:
-                state, wait = bot.send(owed, text)
-            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
-                state, wait = "queued", RETRY_SECONDS
-            except (httpx.HTTPError, ValueError):
-                state, wait = "sending", RETRY_SECONDS
-        outbox.settle(inbox, owed, state, wait)
-        if wait:
-            log.warning("%s did not take a reply, so the next waits %d s", bot.channel, wait)
-            return wait
+def send_owed(inbox: Inbox, app: App, progress: Progress = no_progress) -> float:
+    """Send an app's replies that are due. Returns the seconds to wait before going on, or 0."""
+    while reply := delivery.take(inbox, app):
+        try:
+            outcome = app.send(reply)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL):
+            outcome = Outcome("queued", "the service could not be reached", wait=RETRY_SECONDS)
+        except httpx.HTTPError as error:
+            outcome = Outcome("sending", f"the service did not answer ({type(error).__name__})")
+        delivery.settle(inbox, app, reply, outcome)
+        if outcome.wait:
+            log.warning(
+                "%s takes no replies for %d s: %s", app.channel, outcome.wait, outcome.cause
+            )
+            return outcome.wait
+        progress("sending replies", 0, 0)
     return 0
 
 
-def _text_of(inbox: Inbox, owed: Owed) -> str:
-    """Empty if the fact-check is gone, or has no ready reply."""
-    if not (record := inbox.archive.get(owed.fact_check)):
-        return ""
-    replies = Replies(inbox.archive)
-    return owed.reply or replies.text(record, replies.language(owed.text, record))
-
-
-def outcome_of(reply: httpx.Response) -> Outcome:
+def outcome_of_refusal(response: httpx.Response, cause: str) -> Outcome:
     """A 5xx may come after delivery, so it is not retried. A wrong token can be fixed, so it is."""
-    if reply.status_code in {401, 404, 429}:
-        return "queued", RETRY_SECONDS
-    if reply.is_server_error:
-        return "sending", RETRY_SECONDS
-    return "sent" if reply.is_success else "failed", 0
+    cause = cause or f"the service answered {response.status_code}"
+    if response.status_code in {401, 404, 429}:
+        return Outcome("queued", cause, wait=RETRY_SECONDS)
+    return Outcome("sending" if response.is_server_error else "failed", cause)
+
+
+def json_of(response: httpx.Response) -> dict[str, Any]:
+    """Empty if it is not a JSON object, as with a proxy's error page."""
+    try:
+        found = response.json()
+    except ValueError:
+        return {}
+    return found if isinstance(found, dict) else {}

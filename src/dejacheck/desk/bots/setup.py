@@ -3,6 +3,8 @@
 import os
 from dataclasses import dataclass
 
+from dejacheck.desk.bots import telegram, whatsapp
+from dejacheck.desk.bots.events import App
 from dejacheck.desk.bots.telegram import Telegram
 from dejacheck.desk.bots.webhook import Webhook
 from dejacheck.desk.bots.whatsapp import WhatsApp
@@ -14,6 +16,11 @@ class Bots:
     telegram: Telegram | None = None
     whatsapp: WhatsApp | None = None
     webhook: Webhook | None = None
+
+    @property
+    def apps(self) -> dict[str, App]:
+        """By their channel."""
+        return {app.channel: app for app in (self.telegram, self.whatsapp) if app}
 
 
 def _values(group: str, *names: str) -> list[str]:
@@ -29,8 +36,21 @@ def from_environment() -> Bots:
     token = _values("TELEGRAM", "TOKEN")
     meta = _values("WHATSAPP", "TOKEN", "APP_SECRET", "VERIFY_TOKEN", "PHONE_ID")
     hook = _values("WEBHOOK", "URL", "SECRET")
+    template = _optional("WHATSAPP_TEMPLATE", "")
+    languages = _optional("WHATSAPP_TEMPLATE_LANGUAGES", "en").replace(",", " ").split()
     return Bots(
-        Telegram(*token, *_values("TELEGRAM", "API")) if token else None,
-        WhatsApp(*meta, *_values("WHATSAPP", "API")) if meta else None,
+        Telegram(token[0], _optional("TELEGRAM_API", telegram.API)) if token else None,
+        WhatsApp(
+            *meta,
+            api=_optional("WHATSAPP_API", whatsapp.API),
+            template=template,
+            languages=languages or ["en"],
+        )
+        if meta
+        else None,
         Webhook(*hook) if hook else None,
     )
+
+
+def _optional(name: str, default: str) -> str:
+    return os.environ.get(f"DEJACHECK_{name}", "").strip() or default

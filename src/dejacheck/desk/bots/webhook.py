@@ -8,7 +8,7 @@ from contextlib import suppress
 import httpx
 
 from dejacheck.desk.inbox import listing
-from dejacheck.desk.inbox.database import Inbox
+from dejacheck.desk.inbox.database import Inbox, moment
 from dejacheck.ingest.download import new_client
 
 _SHORTEST_WAIT = 5  # Seconds before a retry.
@@ -29,16 +29,16 @@ class Webhook:
         for id, created, story, kind in events:
             found = listing.stories(inbox, listing.View(story=story))
             still_holds = found and (kind != "story.answered" or found[0]["status"] == "answered")
-            event = {"id": id, "type": kind, "time": listing.moment(created)}
+            event = {"id": id, "type": kind, "time": moment(created)}
             is_done = not still_holds or self._post(
                 event | {"story": {k: found[0][k] for k in _STORY_FIELDS}}
             )
             with inbox.write() as connection:
-                if not is_done:
-                    wait = max(_SHORTEST_WAIT, time.time() - created)
-                    connection.execute("UPDATE events SET due = ?", (int(time.time() + wait),))
-                    return
-                connection.execute("DELETE FROM events WHERE id = ?", (id,))
+                if is_done:
+                    connection.execute("DELETE FROM events WHERE id = ?", (id,))
+                else:
+                    due = int(time.time() + max(_SHORTEST_WAIT, time.time() - created))
+                    connection.execute("UPDATE events SET due = ? WHERE id = ?", (due, id))
 
     def _post(self, event: dict[str, object]) -> bool:
         body, now = json.dumps(event).encode(), str(int(time.time()))

@@ -5,29 +5,41 @@ from dataclasses import dataclass
 
 from dejacheck.archive.store.personal.queries import column, setting
 from dejacheck.archive.store.sqlite import Connection
-from dejacheck.desk.inbox import outbox, stories
-from dejacheck.desk.inbox.changes import reply_fields
+from dejacheck.desk.inbox import history, lessons, outbox, stories
+from dejacheck.desk.inbox.changes import check_is_as_seen
 from dejacheck.desk.inbox.database import Inbox
-from dejacheck.desk.inbox.editing import change
-from dejacheck.desk.replies import LONGEST, Replies, length_of
-from dejacheck.errors import ConflictError, InputError, Remedy
+from dejacheck.desk.inbox.editing import change, claim_of, fields_of
+from dejacheck.desk.replies import Replies
+from dejacheck.desk.texts import checked_text
+from dejacheck.errors import InputError, Remedy
 from dejacheck.records import FactCheck
 from dejacheck.search.grouping import makes_no_claim
 from dejacheck.search.verifier.verdicts import verifier_of
 from dejacheck.text.language import language_code
+from dejacheck.text.lexicon import rating_key
 from dejacheck.text.links import find_links
 
 
 @dataclass(frozen=True)
-class Confirmed:
+class Queued:
     """How many `replies` will go out, and how many are `held` because this inbox is a copy.
 
-    `texts` is empty if the fact-check has no ready reply and the editor wrote none.
+    `texts` are the different ones. It is empty if there was nothing that could be said.
     """
 
     replies: int
     held: int
     texts: list[str]
+
+    @classmethod
+    def of(cls, states: list[str], texts: list[str]) -> "Queued":
+        return cls(states.count("queued"), states.count("held"), [*dict.fromkeys(texts)])
+
+
+def clock_seen(connection: Connection, up_to: int | None) -> int:
+    """The inbox's clock as the editor saw it."""
+    clock = int(setting(connection, "clock", 0))
+    return min(clock, up_to or clock)
 
 
 def answer(
@@ -39,7 +51,7 @@ def answer(
     text: str | None = None,
     language: str | None = None,
     as_seen: Mapping[str, object] | None = None,
-) -> Confirmed:
+) -> Queued:
     """Confirm that a fact-check answers a story, and queue the replies to its senders.
 
     `text` is sent as it is. The default is the template in `language`, or in each tip's language.
@@ -49,16 +61,11 @@ def answer(
     """
     if (record := inbox.archive.get(fact_check)) is None:
         raise InputError(f"no fact-check has the id {fact_check}", Remedy.FIND_ID)
-    for name, value in reply_fields(record).items():
-        if as_seen and as_seen.get(name, value) != value:
-            raise ConflictError(
-                f'the fact-check\'s {name} has changed meanwhile, to "{value or ""}", '
-                "so nothing was sent"
-            )
+    check_is_as_seen(record, as_seen)
     replies = Replies(inbox.archive)
     text = _chosen_text(replies, record, text, language)
     with inbox.read() as connection:
-        seen = min(clock := setting(connection, "clock", 0), up_to or clock)
+        seen = clock_seen(connection, up_to)
         select = """SELECT wording, text, wording IN (SELECT wording FROM media) FROM tips
             WHERE story = ? AND joined <= ? GROUP BY wording"""
         wordings = connection.execute(select, (max(0, min(id, 2**63 - 1)), seen)).fetchall()
@@ -67,47 +74,79 @@ def answer(
         for wording, words, _ in wordings
         if (reply := text or replies.text(record, replies.language(words, record)))
     }
-    # The next "is this true?" will be about something else, so its approval is not stored.
+    # The next "is this true?" will be about something else, so it is neither approved nor taught.
     verifier = verifier_of(inbox.archive.system)
-    approvals = [
-        (id, wording, fact_check, texts[wording])
+    claims = [
+        (wording, words, has_picture)
         for wording, words, has_picture in wordings
-        if wording in texts
-        and (has_picture or find_links(words) or not makes_no_claim(words, verifier))
+        if has_picture or find_links(words) or not makes_no_claim(words, verifier)
     ]
+    approved = [wording for wording, _, _ in claims if wording in texts]
+    taught = [n for n, words, picture in claims if lessons.can_teach(words, has_picture=picture)]
     with inbox.write() as connection:
+        before = fields_of(connection, id, ("confirmed", "decision", "flag", "is_answerable"))
         change(connection, id, confirmed=fact_check, decision="", flag="", is_answerable=0)
         _check_it_is_one_story(connection, id)
-        delete = "DELETE FROM rejected WHERE story = ? AND fact_check = ?"
-        connection.execute(delete, (id, fact_check))
-        connection.executemany("INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?)", approvals)
+        delete = "DELETE FROM rejected WHERE story = ? AND fact_check = ? RETURNING 1"
+        was_rejected = bool(column(connection, delete, id, fact_check))
+        rows = ((id, wording, fact_check, texts[wording]) for wording in approved)
+        connection.executemany("INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?)", rows)
         stories.restate(connection, [id])
-        states = outbox.queue_story(connection, id, texts, seen)
-    return Confirmed(states.count("queued"), states.count("held"), [*dict.fromkeys(texts.values())])
+        _reword_unsent(connection, id, fact_check, texts, seen)
+        senders = outbox.senders_of(connection, id, seen, "replies.fact_check = ?", fact_check)
+        owed = [sender for sender in senders if sender.wording in texts]
+        entry = history.record(
+            *(connection, inbox.editor, id, "confirm"),
+            fact_check=fact_check,
+            claim=claim_of(record),
+            senders=len(owed),
+            approved=approved,
+            before=before,
+            was_rejected=was_rejected,
+        )
+        lessons.add(connection, taught, fact_check, entry, same=True)
+        states = [
+            outbox.queue(
+                *(connection, sender.chat, "verdict", texts[sender.wording]),
+                tip=sender.tip,
+                fact_check=fact_check,
+                rating=rating_key(record.rating),
+                is_approved=True,
+                is_bulk=True,
+                entry=entry,
+            )
+            for sender in owed
+        ]
+    lessons.teach(inbox)
+    return Queued.of(states, [*texts.values()])
 
 
 def _chosen_text(
     replies: Replies, record: FactCheck, text: str | None, language: str | None
 ) -> str | None:
-    if text is None and language:
-        if (code := language_code(language)) not in replies.templates:
-            raise InputError(f"there is no template for {language}", field="language")
-        return replies.text(record, code) or None
-    if text is None:
+    if text is not None:
+        return checked_text(text)
+    if not language:
         return None
-    text = text.encode(errors="replace").decode().replace("\r\n", "\n").strip()
-    if not text:
-        raise InputError("a reply cannot be blank", field="text")
-    if (length := length_of(text)) > LONGEST:
-        raise InputError(
-            f"text: the reply has {length:,} characters, and the apps take {LONGEST:,}"
-        )
-    return text
+    if (code := language_code(language)) not in replies.templates:
+        raise InputError(f"there is no template for {language}", field="language")
+    return replies.text(record, code) or None
+
+
+def _reword_unsent(
+    connection: Connection, story: int, fact_check: str, texts: Mapping[int, str], seen: int
+) -> None:
+    select = f"""SELECT replies.id, wording FROM replies CROSS JOIN tips ON number = tip
+        WHERE fact_check = ? AND kind = 'verdict' AND {outbox.UNSENT}
+        AND story = ? AND joined <= ?"""
+    unsent = connection.execute(select, (fact_check, story, seen)).fetchall()
+    rows = [(texts[wording], id) for id, wording in unsent if wording in texts]
+    connection.executemany("UPDATE replies SET text = ?, is_approved = 1 WHERE id = ?", rows)
 
 
 def _check_it_is_one_story(connection: Connection, id: int) -> None:
-    select = """SELECT DISTINCT channel || address FROM tips JOIN stories ON stories.id = story
-        WHERE story = ? AND has_no_claim AND message != '' LIMIT 2"""
+    select = """SELECT DISTINCT chat FROM stories CROSS JOIN tips ON story = stories.id
+        WHERE stories.id = ? AND has_no_claim AND message != '' LIMIT 2"""
     if len(column(connection, select, id)) > 1:
         raise InputError(
             "these tips make no claim, so their senders did not ask about one thing: "

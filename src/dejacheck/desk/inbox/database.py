@@ -1,5 +1,6 @@
 """An archive's inbox and its settings."""
 
+import datetime as dt
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -9,13 +10,20 @@ from dejacheck.archive.store.personal import seal
 from dejacheck.archive.store.personal.database import KEEP_DAYS
 from dejacheck.archive.store.personal.queries import remember, setting
 from dejacheck.archive.store.sqlite import Connection
+from dejacheck.errors import InputError
+from dejacheck.text.language import language_code
+
+_DEFAULTS = {"keep_days": KEEP_DAYS, "approve_replies": True, "offer_choices": True, "language": ""}
 
 
 class Inbox:
-    """Opens transactions on inbox.sqlite. archive/store/personal/schema.py explains the tables."""
+    """Opens transactions on inbox.sqlite. archive/store/personal/schema.py explains the tables.
 
-    def __init__(self, archive: Archive) -> None:
-        self.archive, self.file = archive, archive.personal_data
+    `editor` is the name under which the stories' histories record what is done through it.
+    """
+
+    def __init__(self, archive: Archive, editor: str = "") -> None:
+        self.archive, self.file, self.editor = archive, archive.personal_data, editor
         self.path = self.file.path
 
     @property
@@ -38,21 +46,36 @@ def tick(connection: Connection) -> int:
     return now
 
 
-def approves_replies(connection: Connection) -> bool:
-    return bool(setting(connection, "approve_replies", True))
+def moment(seconds: int) -> str:
+    return (dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=seconds)).isoformat()
+
+
+def preferences_in(connection: Connection) -> dict[str, Any]:
+    return {key: setting(connection, key, default) for key, default in _DEFAULTS.items()}
 
 
 def preferences(
-    inbox: Inbox, keep_days: int | None = None, approve_replies: bool | None = None
+    inbox: Inbox,
+    keep_days: int | None = None,
+    approve_replies: bool | None = None,
+    offer_choices: bool | None = None,
+    language: str | None = None,
 ) -> dict[str, Any]:
-    """Store the settings that are given, and return all of them."""
-    given = {"keep_days": keep_days, "approve_replies": approve_replies}
+    """Store the settings that are given, and return all of them.
+
+    `language` is the bots' for a sender whose own is not known. If it is empty, they guess.
+    """
+    if language and not (language := language_code(language)):
+        raise InputError("not a language code, such as pt", field="language")
+    given = {
+        "keep_days": keep_days,
+        "approve_replies": approve_replies,
+        "offer_choices": offer_choices,
+        "language": language,
+    }
     if changes := {key: value for key, value in given.items() if value is not None}:
         with inbox.write() as connection:
             for key, value in changes.items():
                 remember(connection, key, value)
     with inbox.read() as connection:
-        return {
-            "keep_days": setting(connection, "keep_days", KEEP_DAYS),
-            "approve_replies": approves_replies(connection),
-        }
+        return preferences_in(connection)

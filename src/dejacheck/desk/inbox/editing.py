@@ -1,27 +1,36 @@
 """What editors decide about stories. Nothing automatic undoes it."""
 
-from collections.abc import Mapping, Sequence
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from dejacheck.archive.store.personal.queries import IN_LIST, column
 from dejacheck.archive.store.sqlite import Connection
-from dejacheck.desk.inbox import stories
+from dejacheck.desk.inbox import history, lessons, stories
 from dejacheck.desk.inbox.database import Inbox, tick
+from dejacheck.desk.team import users
 from dejacheck.errors import ConflictError, InputError
+from dejacheck.records import FactCheck
 
 DECISIONS = {"checking": "checking", "dismissed": "dismissed", "open": ""}
-
-
-class NoSuchStory(InputError):
-    pass
+_LONGEST_TAG = 40  # Characters.
+_MOST_TAGS = 20  # On one story.
 
 
 def change(connection: Connection, id: int, **values: Any) -> None:
     """Set columns of a story, which from now on counts as edited."""
+    stories.check_exists(connection, id)
     settings = "".join(f"{name} = ?, " for name in values)
-    update = f"UPDATE stories SET {settings}is_edited = 1 WHERE id = ? RETURNING id"
-    if not 0 < id < 2**63 or not column(connection, update, *values.values(), id):
-        raise NoSuchStory(f"there is no story {id}: it may have been merged into another")
+    update = f"UPDATE stories SET {settings}is_edited = 1 WHERE id = ?"
+    connection.execute(update, (*values.values(), id))
+
+
+def fields_of(connection: Connection, id: int, names: Iterable[str]) -> dict[str, Any]:
+    """Columns of a story. Raises `NoSuchStory`."""
+    stories.check_exists(connection, id)
+    cursor = connection.execute(f"SELECT {', '.join(names)} FROM stories WHERE id = ?", (id,))
+    return dict(sqlite3.Row(cursor, cursor.fetchone()))
 
 
 def edit(
@@ -31,36 +40,89 @@ def edit(
     name: str | None = None,
     note: str | None = None,
     mark: str | None = None,
+    assignee: str | None = None,
+    add_tags: Sequence[str] = (),
+    remove_tags: Sequence[str] = (),
     seen: bool = False,
     previous: Mapping[str, str | None] | None = None,
 ) -> None:
-    """Set a story's name, note or decision (`mark`). `seen` clears its flag and `answerable`.
+    """Change what is given of a story. `seen` clears its flag, and that it is now answerable.
 
-    `previous` has the `name` or `note` that the editor started from. Raises `ConflictError` if
-    someone else has changed that since, and `NoSuchStory` for an unknown id.
+    `previous` has the `name`, `note` or `assignee` that the editor started from. Raises
+    `ConflictError` if someone else has changed that since, and `NoSuchStory` for an unknown id.
     """
     if mark is not None and mark not in DECISIONS:
         raise InputError(f"a story cannot be marked {mark}: use {', '.join(DECISIONS)}")
-    given = {"name": name, "note": note, "decision": mark and DECISIONS[mark]}
-    values: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     with inbox.write() as connection:
-        change(connection, id)
-        for key in values.keys() & {"name", "note"}:
-            (now,) = column(connection, f"SELECT {key} FROM stories WHERE id = ?", id)
-            if (previous or {}).get(key) not in {None, now} and values[key] != now:
-                raise ConflictError(f"someone has changed the {key} meanwhile, to: {now}")
-        change(connection, id, **values, **({"flag": "", "is_answerable": 0} if seen else {}))
-        stories.restate(connection, [id])
+        names = ("name", "note", "decision", "assignee", "tags", "flag", "is_answerable")
+        now = fields_of(connection, id, (*names, "newcomer"))
+        wanted = {
+            "name": name,
+            "note": note,
+            "decision": mark and DECISIONS[mark],
+            "assignee": assignee and users.name_to_assign(connection, assignee),
+            "tags": _changed_tags(now["tags"], add_tags, remove_tags),
+        }
+        after: dict[str, Any] = {
+            key: value for key, value in wanted.items() if value not in {None, now[key]}
+        }
+        for key in after.keys() & {"name", "note", "assignee"}:
+            if (previous or {}).get(key) not in {None, now[key]}:
+                raise ConflictError(f"someone has changed the {key} meanwhile, to: {now[key]}")
+        if seen and now["flag"]:
+            after["flag"] = ""
+        if (seen or mark) and now["is_answerable"]:
+            after |= {"is_answerable": 0, "newcomer": None}
+        change(connection, id, **after)
+        if after:
+            before = {key: now[key] for key in after}
+            history.record(connection, inbox.editor, id, "edit", before=before, after=after)
+        stories.decide(connection, id)
+
+
+def plain_tag(tag: str) -> str:
+    return " ".join(tag.encode(errors="replace").decode().lower().split()).lstrip("#")
+
+
+def _changed_tags(stored: str, add: Sequence[str], remove: Sequence[str]) -> str:
+    tags = {*json.loads(stored), *map(plain_tag, add)} - {"", *map(plain_tag, remove)}
+    if add and (len(tags) > _MOST_TAGS or any(len(tag) > _LONGEST_TAG for tag in tags)):
+        raise InputError(f"a story takes {_MOST_TAGS} tags, of {_LONGEST_TAG} characters each")
+    if any("," in tag for tag in tags):
+        raise InputError("a tag cannot have a comma")
+    return json.dumps(sorted(tags), ensure_ascii=False)
+
+
+def claim_of(record: FactCheck) -> str:
+    """What a fact-check is about, in one line."""
+    return " ".join((record.claim or record.title or record.summary or record.body[:300]).split())
 
 
 def reject(inbox: Inbox, id: int, fact_check: str) -> None:
     """Record that a fact-check does not answer a story. Raises `NoSuchStory`."""
+    record = inbox.archive.get(fact_check)
+    select = """SELECT wording, text, wording IN (SELECT wording FROM media)
+        FROM tips JOIN answers USING (wording)
+        WHERE story = ? AND fact_check = ? GROUP BY wording"""
     with inbox.write() as connection:
-        change(connection, id)
-        connection.execute("INSERT OR IGNORE INTO rejected VALUES (?, ?)", (id, fact_check))
-        update = "UPDATE stories SET confirmed = NULL WHERE id = ? AND confirmed = ?"
-        connection.execute(update, (id, fact_check))
+        was_confirmed = fields_of(connection, id, ["confirmed"])["confirmed"] == fact_check
+        change(connection, id, **({"confirmed": None} if was_confirmed else {}))
+        insert = "INSERT OR IGNORE INTO rejected VALUES (?, ?) RETURNING 1"
+        if column(connection, insert, id, fact_check):
+            entry = history.record(
+                *(connection, inbox.editor, id, "reject"),
+                fact_check=fact_check,
+                claim=claim_of(record) if record else fact_check,
+                was_confirmed=was_confirmed,
+            )
+            wordings = [
+                wording
+                for wording, text, has_picture in connection.execute(select, (id, fact_check))
+                if lessons.can_teach(text, has_picture=has_picture)
+            ]
+            lessons.add(connection, wordings, fact_check, entry, same=False)
         stories.restate(connection, [id])
+    lessons.teach(inbox)
 
 
 def split(inbox: Inbox, id: int, tips: Sequence[str]) -> int:
@@ -75,7 +137,9 @@ def split(inbox: Inbox, id: int, tips: Sequence[str]) -> int:
         (new,) = column(
             connection, "INSERT INTO stories (leader, is_edited) VALUES (0, 1) RETURNING id"
         )
-        update = f"UPDATE tips SET story = ?, joined = ? WHERE id {IN_LIST}"
-        column(connection, update, new, tick(connection), list(tips))
+        update = f"UPDATE tips SET story = ?, joined = ? WHERE id {IN_LIST} RETURNING number"
+        moved = column(connection, update, new, tick(connection), list(tips))
+        history.record(connection, inbox.editor, id, "split", tips=moved, story=new)
         stories.restate(connection, [id, new])
-        return int(new)
+    lessons.teach(inbox)
+    return int(new)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from dejacheck.archive.store.personal import feedback_posts
 from dejacheck.archive.store.personal.database import DAY, note_erasure, stored_before, wipe
-from dejacheck.archive.store.personal.keys import TEXT_DIGEST, Keys
+from dejacheck.archive.store.personal.keys import Keys
 from dejacheck.archive.store.personal.queries import IN_LIST, column
 from dejacheck.archive.store.sqlite import Connection, checkpoint
-from dejacheck.desk.inbox import stories
+from dejacheck.desk.inbox import chats, stories, tallies, wordings
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.drafts import sweep_scratch
 from dejacheck.errors import InputError
@@ -17,8 +17,11 @@ from dejacheck.text.addresses import addresses_in
 from dejacheck.text.variants import variant_digest
 
 EVENT_SECONDS = DAY
+_REDELIVERY_SECONDS = 8 * DAY  # WhatsApp tries to deliver a message for seven days.
+_LONGEST_SEND = 60  # Seconds after which a reply that is still `sending` has been interrupted.
 _WAIT_FOR_READERS = 5.0  # Seconds that `forget` waits for other connections to finish.
 _BRIEF_WAIT = 0.1  # Seconds that `expire` waits for them.
+_HAS_NO_TIPS = "NOT EXISTS (SELECT 1 FROM tips WHERE chat = chats.id)"
 
 
 @dataclass(frozen=True)
@@ -42,21 +45,54 @@ def forget(inbox: Inbox, ids: Sequence[str] = (), senders: Sequence[str] = ()) -
         if unknown := set(ids) - set(column(connection, select, list(ids))):
             raise InputError(f"there is no tip {unknown.pop()}, so nothing was erased")
         numbers = set(column(connection, f"SELECT number FROM tips WHERE id {IN_LIST}", list(ids)))
+        silent: list[int] = []
         for sender in senders:
             numbers |= _tips_from(connection, sender)
-        if not numbers:
+            silent += _chats_at(connection, sender)
+        if not (numbers or silent):
             raise InputError(
                 "no tip is from that sender, so nothing was erased: "
                 "give their number, their e-mail address, or their name in a chat"
             )
-        keep = f"INSERT OR IGNORE INTO forgotten SELECT key FROM tips WHERE number {IN_LIST}"
-        column(connection, keep, [*numbers])
-        # The feedback goes first: after a kill, the tips are still there to be forgotten again.
-        _erase_feedback(inbox, connection, _erase(connection, [*numbers]))
+        theirs = column(connection, f"SELECT chat FROM tips WHERE number {IN_LIST}", [*numbers])
+        _forget(inbox, connection, [*numbers])
+        _erase_chats(connection, f"id {IN_LIST}", [*filter(None, theirs), *silent])
         note_erasure(connection)
     sweep_scratch()  # A killed server may have left an upload with these tips.
     with inbox.file.connect() as connection:
         return Forgotten(len(numbers), wipe(connection, seconds=_WAIT_FOR_READERS))
+
+
+def forget_sender(inbox: Inbox, connection: Connection, chat: chats.Chat, phone: str) -> None:
+    """Erase what a chat's sender has sent, also in groups and, by their `phone`, in files.
+
+    The chat itself stays until the bot has told them so, and `expire` then erases it.
+    """
+    own = chats.of_same_sender(connection, chat)
+    numbers = set(column(connection, f"SELECT number FROM tips WHERE chat {IN_LIST}", own))
+    if phone:
+        in_files = f"SELECT number FROM tips WHERE chat IS NULL AND number {IN_LIST}"
+        numbers.update(column(connection, in_files, [*_tips_from(connection, f"+{phone}")]))
+    if numbers:
+        _forget(inbox, connection, [*numbers])
+        note_erasure(connection)
+    column(connection, f"DELETE FROM replies WHERE chat {IN_LIST}", own)
+    _erase_chats(connection, f"id {IN_LIST} AND id != ?", own, chat.id)
+    chats.change(connection, chat.id, is_erased=1, is_greeted=0, is_stopped=0, album="")
+
+
+def _forget(inbox: Inbox, connection: Connection, numbers: list[int]) -> None:
+    keep = f"INSERT OR IGNORE INTO forgotten SELECT key FROM tips WHERE number {IN_LIST}"
+    column(connection, keep, numbers)
+    tallies.keep_counts(connection, numbers, with_names=False)
+    # The feedback goes first: after a kill, the tips are still there to be forgotten again.
+    _erase_feedback(inbox, connection, _erase(connection, numbers))
+
+
+def _chats_at(connection: Connection, sender: str) -> list[int]:
+    """Someone who has only greeted a bot has a chat, and no tip."""
+    numbers = [address.local or address.whole.lstrip("+") for address in addresses_in(sender)]
+    return column(connection, f"SELECT id FROM chats WHERE address {IN_LIST}", numbers)
 
 
 def _tips_from(connection: Connection, sender: str) -> set[int]:
@@ -85,40 +121,55 @@ def expire(inbox: Inbox) -> None:
     feedback_posts.expire(inbox.file)
     now = time.time()
     with inbox.read() as connection:
-        select = "SELECT number FROM tips WHERE stored < ?"
-        old = column(connection, select, stored_before(connection, now))
-        select = "SELECT 1 FROM events WHERE time < ? LIMIT 1"
-        stale = column(connection, select, now - EVENT_SECONDS)
-    if old or stale:
+        limit = stored_before(connection, now)
+        old = column(connection, "SELECT number FROM tips WHERE stored < ?", limit)
+        told = f"""is_erased AND NOT EXISTS (SELECT 1 FROM replies WHERE chat = chats.id
+            AND (state = 'queued' OR state = 'sending' AND sent > {now - _LONGEST_SEND}))"""
+        quiet = f"last_heard < {limit} AND {_HAS_NO_TIPS}"
+        stale = {
+            "events": f"time < {now - EVENT_SECONDS}",
+            "heard": f"tip IS NULL AND time < {now - _REDELIVERY_SECONDS}",
+            "replies": f"tip IS NULL AND created < {limit}",
+        }
+        asked = [*stale.items(), ("chats", told), ("chats", quiet)]
+        is_due = any(column(connection, f"SELECT 1 FROM {t} WHERE {w} LIMIT 1") for t, w in asked)
+    if old or is_due:
         with inbox.write() as connection:
             rows = f"SELECT key FROM tips WHERE number {IN_LIST}"
             column(connection, f"DELETE FROM sheet_rows WHERE tip_key IN ({rows})", old)
+            tallies.keep_counts(connection, old, with_names=True)
             _erase(connection, old)
-            connection.execute("DELETE FROM events WHERE time < ?", (now - EVENT_SECONDS,))
+            for where in (told, quiet):
+                _erase_chats(connection, where)
+            for table, where in stale.items():
+                connection.execute(f"DELETE FROM {table} WHERE {where}")
     with inbox.file.connect() as connection:
-        if old:
+        if old or is_due:
             checkpoint(connection, _BRIEF_WAIT)
         wipe(connection, seconds=_BRIEF_WAIT)
 
 
 def _erase(connection: Connection, numbers: list[int]) -> set[str]:
     """Returns the digests of the texts that no tip has any longer."""
-    touched, wordings = (
+    touched, used = (
         column(connection, f"SELECT DISTINCT {name} FROM tips WHERE number {IN_LIST}", numbers)
         for name in ("story", "wording")
     )
     captions = f"SELECT text FROM tips WHERE number {IN_LIST} AND unread != '' AND text != ''"
     digests = set(map(variant_digest, column(connection, captions, numbers)))
     column(connection, f"DELETE FROM tips WHERE number {IN_LIST}", numbers)
-    for table in ("replies", "senders", "downloads"):
+    for table in ("replies", "senders", "downloads", "picks", "sender_days"):
         column(connection, f"DELETE FROM {table} WHERE tip {IN_LIST}", numbers)
-    kept = column(connection, f"SELECT wording FROM tips WHERE wording {IN_LIST}", wordings)
-    gone = list(set(wordings) - set(kept))
-    for table in ("vectors", "media", "links", "answers"):
-        column(connection, f"DELETE FROM {table} WHERE wording {IN_LIST}", gone)
+    column(connection, f"UPDATE heard SET tip = NULL WHERE tip {IN_LIST}", numbers)
     stories.restate(connection, touched)
-    delete = f"DELETE FROM wordings WHERE number {IN_LIST} RETURNING {TEXT_DIGEST}"
-    return digests | set(column(connection, delete, gone))
+    return digests | wordings.drop_unused(connection, used)
+
+
+def _erase_chats(connection: Connection, where: str, *values: object) -> None:
+    """Those that meet an SQL condition, unless they still have tips."""
+    delete = f"DELETE FROM chats WHERE {where} AND {_HAS_NO_TIPS} RETURNING id"
+    gone = column(connection, delete, *values)
+    column(connection, f"DELETE FROM replies WHERE chat {IN_LIST}", gone)
 
 
 def _erase_feedback(inbox: Inbox, connection: Connection, digests: set[str]) -> None:

@@ -1,6 +1,7 @@
 """Stories as they are shown and exported. Nothing here reads a reply address."""
 
 import datetime as dt
+import json
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.archive.store.personal.database import DAY
+from dejacheck.archive.store.personal.keys import searchable
 from dejacheck.archive.store.personal.queries import column, setting
 from dejacheck.archive.store.personal.schema import NEW
 from dejacheck.archive.store.sqlite import Connection
 from dejacheck.desk.cluster import fact_check_cells
-from dejacheck.desk.inbox.database import Inbox
-from dejacheck.desk.inbox.editing import NoSuchStory
-from dejacheck.desk.inbox.outbox import AWAITS_A_REPLY
+from dejacheck.desk.inbox.database import Inbox, moment
+from dejacheck.desk.inbox.editing import plain_tag
+from dejacheck.desk.inbox.outbox import ANSWERS, AWAITS_A_REPLY, MAY_BE_SENT_TO, REPLY_THAT_COVERS
 from dejacheck.desk.inbox.pictures import thumbnail
-from dejacheck.desk.inbox.stories import STATUSES
+from dejacheck.desk.inbox.stories import STATUSES, NoSuchStory
+from dejacheck.desk.team import users
 from dejacheck.errors import InputError
 from dejacheck.formats import output
 from dejacheck.formats.files import OnProblem
@@ -26,14 +29,20 @@ from dejacheck.text.language import language_code
 
 CHART_DAYS = 14
 _WORDINGS_SHOWN = 5
+_MOST_WORDS = 50  # Of a search, which are more than enough to tell a pasted tip from any other.
 _BOTS_TIPS = "tips INDEXED BY tips_of_bots WHERE story = stories.id AND message != ''"
 _HELD = "FROM replies CROSS JOIN tips ON number = tip WHERE state = 'held'"
+_FAILED = f"""FROM replies AS failed CROSS JOIN tips ON number = failed.tip
+    WHERE failed.state IN ('failed', 'expired') AND failed.{ANSWERS} AND {MAY_BE_SENT_TO}
+    AND NOT EXISTS ({REPLY_THAT_COVERS} AND replies.id > failed.id AND {ANSWERS}
+        AND state != 'cancelled')"""
 LISTS = {
     **{status: f"status = '{status}'" for status in STATUSES},
     "answerable": "is_answerable",
     "flagged": "flag != ''",
     "awaiting": f"status = 'answered' AND EXISTS (SELECT 1 FROM {_BOTS_TIPS} AND {AWAITS_A_REPLY})",
     "held": f"stories.id IN (SELECT story {_HELD})",
+    "failed": f"stories.id IN (SELECT story {_FAILED})",
     "all": "true",
 }
 ORDERS = {
@@ -47,13 +56,17 @@ _FIELDS = {
     "id": "id", "status": "status", "count": "size", "fact_check_id": "fact_check",
     "probability": "probability", "confirmed": "confirmed IS NOT NULL", "name": "name",
     "note": "note", "flag": "flag", "answerable": "is_answerable", "no_claim": "has_no_claim",
-    "recent": "recent", "first": "first", "last": "last", "text": "leader",
+    "recent": "recent", "first": "first", "last": "last", "text": "leader", "assignee": "assignee",
+    "tags": "tags",
 }  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """Which stories to list. With a filter, only the tips that pass it are counted."""
+    """Which stories to list. With a channel, language or day, only such tips are counted.
+
+    All of the `words` must be in one of a story's tips, or in its name, note and tags.
+    """
 
     show: str = "all"
     order: str = "size"
@@ -62,6 +75,9 @@ class View:
     since: dt.date | None = None
     until: dt.date | None = None
     story: int | None = None
+    words: str | None = None
+    tag: str | None = None
+    assignee: str | None = None
 
     def __post_init__(self) -> None:
         for value, known in ((self.show, LISTS), (self.order, ORDERS)):
@@ -86,13 +102,35 @@ class View:
         used = {text: value for text, value in conditions.items() if value}
         return " AND ".join(used) or "true", list(used.values())
 
+    def story_filter(self, connection: Connection) -> str:
+        """The other filters, as an SQL condition on a story."""
+        found = []
+        if words := searchable(self.words or "").replace('"', " ").split():
+            found.append(_with_words(connection, words))
+        if self.tag:
+            select = (
+                "SELECT stories.id FROM stories, json_each(tags) WHERE tags != '[]' AND value = ?"
+            )
+            found.append(set(column(connection, select, plain_tag(self.tag))))
+        if self.assignee:
+            rows = connection.execute("SELECT id, assignee FROM stories WHERE assignee != ''")
+            wanted = users.key_of(self.assignee)
+            found.append({id for id, name in rows if users.key_of(name) == wanted})
+        return f"id IN ({', '.join(map(str, set.intersection(*found)))})" if found else "true"
+
+
+def _with_words(connection: Connection, words: list[str]) -> set[int]:
+    """Parts of words count too, since Thai has no spaces and other languages have endings."""
+    words = words[:_MOST_WORDS]
+    wordings = f"SELECT number FROM wordings WHERE {' AND '.join(['instr(words, ?)'] * len(words))}"
+    found = set(column(connection, f"SELECT story FROM tips WHERE wording IN ({wordings})", *words))
+    select = "SELECT id, name || ' ' || note || ' ' || tags FROM stories WHERE is_edited"
+    written = ((id, searchable(text)) for id, text in connection.execute(select))
+    return found | {id for id, text in written if all(word in text for word in words)}
+
 
 def _midnight(day: dt.date) -> int:
     return int(dt.datetime.combine(day, dt.time(), dt.UTC).timestamp())
-
-
-def moment(seconds: int) -> str:
-    return (dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=seconds)).isoformat()
 
 
 def _now(connection: Connection) -> int:
@@ -102,15 +140,16 @@ def _now(connection: Connection) -> int:
 
 
 def _stories(
-    connection: Connection, view: View, offset: int = 0, limit: int = -1
+    connection: Connection, view: View, among: str, offset: int = 0, limit: int = -1
 ) -> Iterator[dict[str, Any]]:
+    """`among` is the view's `story_filter`."""
     where, values = view.tip_filter
     possible = f"time <= {latest_possible()}"  # An earlier release stored future times.
     select = f"""SELECT {", ".join(_FIELDS.values())} FROM stories JOIN (
             SELECT story, count(*) AS size, sum(time > ? AND {possible}) AS recent,
                 min(time) AS first, max(time) AS last, max(time) FILTER (WHERE {possible}) AS newest
             FROM tips INDEXED BY tips_by_story WHERE {where} GROUP BY story
-        ) ON id = story WHERE {LISTS[view.show]}
+        ) ON id = story WHERE {LISTS[view.show]} AND {among}
         ORDER BY has_no_claim, {ORDERS[view.order]}, id LIMIT ? OFFSET ?"""
     for row in connection.execute(select, [_now(connection) - DAY, *values, limit, offset]):
         story = dict(zip(_FIELDS, row, strict=True))
@@ -119,6 +158,7 @@ def _stories(
         yield story | {
             "text": text,
             "unread": unread,
+            "tags": json.loads(story["tags"]),
             "disputed": not story["confirmed"]
             and bool(column(connection, _DISPUTED, story["id"], story["fact_check_id"])),
             **{name: bool(story[name]) for name in ("confirmed", "answerable", "no_claim")},
@@ -133,7 +173,7 @@ def stories(inbox: Inbox, view: View) -> list[dict[str, Any]]:
     with inbox.read() as connection:
         return [
             story | {"tips": column(connection, select, story["id"], *values)}
-            for story in _stories(connection, view)
+            for story in _stories(connection, view, view.story_filter(connection))
         ]
 
 
@@ -144,7 +184,8 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
         end = _now(connection) // DAY + 1
         by_day = f"""SELECT time / {DAY}, count(*) FROM tips WHERE story = ? AND {where}
             AND time >= {(end - CHART_DAYS) * DAY} GROUP BY 1"""
-        found = list(_stories(connection, view, offset, limit))
+        among = view.story_filter(connection)
+        found = list(_stories(connection, view, among, offset, limit))
         for story in found:
             days = dict(connection.execute(by_day, [story["id"], *values]).fetchall())
             leader = column(connection, "SELECT leader FROM stories WHERE id = ?", story["id"])
@@ -152,8 +193,11 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
             story["days"] = [days.get(day, 0) for day in range(end - CHART_DAYS, end)]
             story |= _replies_of(connection, story["id"])
         sums = ", ".join(f"coalesce(sum({condition}), 0)" for condition in LISTS.values())
-        filtered = f"WHERE id IN (SELECT story FROM tips WHERE {where})" if values else ""
-        totals = connection.execute(f"SELECT {sums} FROM stories {filtered}", values).fetchone()
+        filtered = f"id IN (SELECT story FROM tips WHERE {where})" if values else "true"
+        select = f"SELECT {sums} FROM stories WHERE {filtered} AND {among}"
+        totals = connection.execute(select, values).fetchone()
+        tags = "SELECT DISTINCT value FROM stories, json_each(tags) WHERE tags != '[]' ORDER BY 1"
+        assignees = "SELECT DISTINCT assignee FROM stories WHERE assignee != '' ORDER BY 1"
         pairs = connection.execute("SELECT DISTINCT channel, language FROM tips").fetchall()
         return {
             "stories": found,
@@ -161,6 +205,9 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
             "last_day": moment((end - 1) * DAY)[:10],
             "channels": sorted({channel for channel, _ in pairs}),
             "languages": sorted({language for _, language in pairs} - {""}),
+            "tags": column(connection, tags),
+            "assignees": column(connection, assignees),
+            "editors": users.assignable(connection),
             "waiting": column(
                 connection, f"SELECT count(*) FROM wordings WHERE due AND due = {NEW}"
             )[0],
@@ -179,7 +226,12 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
     select = f"SELECT text, language {waiting} GROUP BY wording ORDER BY {order}"
     wordings = connection.execute(select, (id,)).fetchall()
     approved = "SELECT text FROM approvals WHERE story = ? ORDER BY rowid DESC LIMIT 1"
-    senders = f"SELECT count(DISTINCT channel || ' ' || address) {waiting}"
+    senders = f"SELECT count(DISTINCT chat) {waiting}"
+    own_tips = "FROM tips INDEXED BY tips_of_bots"
+    everyone = f"SELECT count(DISTINCT chat) {own_tips} WHERE story = ? AND message != ''"
+    picks = f"""SELECT fact_check, count(DISTINCT chat) {own_tips} JOIN picks ON tip = number
+        WHERE story = ? AND message != '' GROUP BY 1 ORDER BY 2 DESC"""
+    failed = f"SELECT failed.cause, count(*) {_FAILED} AND story = ? GROUP BY 1 ORDER BY 2 DESC"
     return {
         "awaiting": {
             "senders": column(connection, senders, id)[0],
@@ -187,6 +239,14 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
             "texts": [text[:500] for text, _ in wordings[:_WORDINGS_SHOWN]],
             "languages": [*dict.fromkeys(language for _, language in wordings if language)],
         },
+        "senders": column(connection, f"{everyone} AND {MAY_BE_SENT_TO}", id)[0],
+        "picks": [
+            {"fact_check_id": fact_check or None, "senders": count}
+            for fact_check, count in connection.execute(picks, (id,))
+        ],
+        "failed": [
+            {"cause": cause, "replies": n} for cause, n in connection.execute(failed, (id,))
+        ],
         "approved_reply": next(iter(column(connection, approved, id)), None),
         "held": column(connection, f"SELECT count(*) {_HELD} AND story = ?", id)[0],
         "merged": bool(column(connection, "SELECT 1 FROM merges WHERE story = ? LIMIT 1", id)),
@@ -194,23 +254,44 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
 
 
 def tips_of(inbox: Inbox, story: int, offset: int = 0, limit: int = -1) -> dict[str, Any]:
-    """A story's tips, newest first, with the state of each last `reply`. Raises `NoSuchStory`."""
-    last = "FROM replies WHERE tip = number ORDER BY rowid DESC"
-    select = f"""SELECT id, time, channel, language, text, unread, (SELECT state {last}),
-        (SELECT replies.text {last}), wording FROM tips WHERE story = ?
+    """A story's tips, newest first, each with all that a bot has sent for it.
+
+    `reply` is the state of the last of those that is an answer. Raises `NoSuchStory`.
+    """
+    names = ("id", "time", "channel", "language", "text", "unread", "remark", "stopped")
+    select = f"""SELECT {", ".join(names[:-1])}, coalesce(NOT {MAY_BE_SENT_TO}, false),
+        number, wording FROM tips WHERE story = ?
         ORDER BY time DESC, number DESC LIMIT ? OFFSET ?"""
-    names = ("id", "time", "channel", "language", "text", "unread", "reply", "reply_text")
     story = min(story, 2**63 - 1)
     with inbox.read() as connection:
         (total,) = column(connection, "SELECT count(*) FROM tips WHERE story = ?", story)
         if not total:
-            raise NoSuchStory(f"there is no story {story}: it may have been merged into another")
+            raise NoSuchStory(story)
         tips = [
             dict(zip(names, row, strict=True))
-            | {"time": moment(row[1]), "thumbnail": thumbnail(connection, wording)}
-            for *row, wording in connection.execute(select, (story, limit, offset)).fetchall()
+            | {"time": moment(row[1]), "stopped": bool(row[-1])}
+            | {"thumbnail": thumbnail(connection, wording)}
+            | _sent_for(connection, number)
+            for *row, number, wording in connection.execute(
+                select, (story, limit, offset)
+            ).fetchall()
         ]
         return {"total": total, "tips": tips}
+
+
+def _sent_for(connection: Connection, tip: int) -> dict[str, Any]:
+    select = f"""SELECT {ANSWERS}, kind, state, cause, text FROM replies
+        WHERE tip = ? AND kind != 'greeting' ORDER BY id"""
+    rows = connection.execute(select, (tip,)).fetchall()
+    messages = [dict(zip(("kind", "state", "cause", "text"), row[1:], strict=True)) for row in rows]
+    answers = [message for message, row in zip(messages, rows, strict=True) if row[0]] or [{}]
+    picks = column(connection, "SELECT fact_check FROM picks WHERE tip = ?", tip)
+    return {
+        "reply": answers[-1].get("state"),
+        "reply_text": answers[-1].get("text"),
+        "messages": messages,
+        "picks": [fact_check or None for fact_check in picks],
+    }
 
 
 def export(inbox: Inbox, view: View, path: Path, on_problem: OnProblem) -> None:
@@ -222,6 +303,7 @@ def export(inbox: Inbox, view: View, path: Path, on_problem: OnProblem) -> None:
         record = inbox.archive.get(story["fact_check_id"]) if story["fact_check_id"] else None
         checked = fact_check_cells(record)
         times = [dt.datetime.fromisoformat(story[name]) for name in ("first", "last")]
-        rows.append([*(story[name] for name in own), *checked, *times, " ".join(story["tips"])])
-    header = [*own, "claim", "title", "rating", "link", "first", "last", "tips"]
+        lists = [" ".join(story["tips"]), story["assignee"], ", ".join(story["tags"])]
+        rows.append([*(story[name] for name in own), *checked, *times, *lists])
+    header = [*own, "claim", "title", "rating", "link", "first", "last", "tips", "assignee", "tags"]
     write_sheet(path, header, rows, on_problem)

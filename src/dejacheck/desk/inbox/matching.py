@@ -2,10 +2,11 @@
 
 Each step is stored as it is done, and the inbox's record of the archive's state (`Marks`) moves
 last. So a run that was killed is resumed by the next, which at worst looks a few tips up again.
+Between any two steps, the tips whose senders are waiting for a bot go first.
 """
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from dejacheck.archive.changes import Marks
@@ -13,9 +14,10 @@ from dejacheck.archive.store.personal import seal
 from dejacheck.archive.store.personal.queries import IN_LIST, column, remember, setting
 from dejacheck.archive.store.personal.schema import AGAIN, DONE, NEW, ONCE_EMBEDDED
 from dejacheck.archive.store.sqlite import Connection
-from dejacheck.desk.inbox import changes, erasing, outbox, stories
+from dejacheck.desk.inbox import changes, erasing, lessons, stories
 from dejacheck.desk.inbox.changes import is_behind, look_again
 from dejacheck.desk.inbox.database import Inbox, tick
+from dejacheck.desk.inbox.downloads import HAS_ITS_FILES
 from dejacheck.desk.inbox.nearness import VectorIndex, embed_as_int8, vectors_of
 from dejacheck.desk.inbox.pictures import Gallery, media_of
 from dejacheck.desk.inbox.placing import NewWording, Placer, text_of
@@ -25,13 +27,18 @@ from dejacheck.search.grouping import POST_COSINE, compared_text, makes_no_claim
 from dejacheck.search.verifier.embedder import document_of
 from dejacheck.search.verifier.verdicts import verifier_of
 from dejacheck.text.links import find_links
+from dejacheck.workers import urgently
 
 PATIENCE = 4
 """For a new fact-check, tips are looked up nearest first until this many stories in a row miss."""
 COSINE_MARGIN = 0.2
 """That search also stops at this much below the cosine at which two tips may join."""
-_BATCH = 32  # Wordings that are looked up at a time.
+_BATCH = 8  # Wordings that are looked up at a time. A bot's tip may wait for as long as that takes.
 _MATCHES_KEPT = 3  # For each wording.
+_DUE = "SELECT number FROM wordings WHERE due AND due = ? ORDER BY number LIMIT ?"
+_AWAITED = f"""SELECT DISTINCT wording, due FROM tips INDEXED BY tips_that_wait
+    CROSS JOIN wordings ON wordings.number = wording
+    WHERE waits AND due IN ({NEW}, {AGAIN}) AND {HAS_ITS_FILES} LIMIT 1"""
 
 
 def catch_up(inbox: Inbox, progress: Progress = no_progress, *, wait: bool = True) -> None:
@@ -46,13 +53,22 @@ def catch_up(inbox: Inbox, progress: Progress = no_progress, *, wait: bool = Tru
             return
         erasing.expire(inbox)
         with inbox.read() as connection:
-            due = column(connection, "SELECT 1 FROM wordings WHERE due LIMIT 1")
-            due += column(connection, "SELECT 1 FROM tips WHERE waits LIMIT 1")
-            # An inbox may hold only the posts of feedback.
+            has_lessons = lessons.are_due(connection)
+            is_due = column(connection, "SELECT 1 FROM wordings WHERE due LIMIT 1")
+            # An inbox may hold only accounts, or the posts of feedback.
             has_tips = column(connection, "SELECT 1 FROM tips LIMIT 1")
             is_a_copy = not seal.is_whole(connection, inbox.path.parent)
-        if has_tips and (due or is_a_copy or is_behind(inbox)):
-            _Run(inbox, progress).run()
+        if has_lessons:
+            lessons.teach(inbox)
+        if has_tips and (is_due or is_a_copy or is_behind(inbox)):
+            while not _Run(inbox, progress).run():
+                pass
+
+
+def is_awaited(inbox: Inbox) -> bool:
+    """Whether a sender is waiting for a tip to be looked up."""
+    with inbox.read() as connection:
+        return bool(column(connection, _AWAITED))
 
 
 class _Run:
@@ -65,26 +81,51 @@ class _Run:
         self._placer = Placer(inbox, self._verifier, self._gallery, sure)
         self._found: dict[int, set[str]] = {}
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Returns False if it stopped early because the archive has changed again."""
+        self._apply_changes()
         with self._inbox.read() as connection:
-            seen = Marks(**setting(connection, "marks", vars(self._marks)))
-        changes.apply_changed_fact_checks(self._inbox, seen.ending, self._marks.ending)
-        changes.apply_changed_settings(self._inbox, seen, self._marks)
-        self._apply_new_fact_checks(seen.row)
-        with self._inbox.write() as connection:
-            remember(connection, "marks", vars(self._marks))
+            select = f"SELECT count(*) FROM wordings WHERE due AND due != {ONCE_EMBEDDED}"
+            (total,), done = column(connection, select), 0
+        while True:
+            self._look_up_awaited()
+            with self._inbox.read() as connection:
+                again = column(connection, _DUE, AGAIN, _BATCH)
+                wordings = again or column(connection, _DUE, NEW, _BATCH)
+            if not wordings:
+                return True
+            self._progress("looking up tips", min(done, total), total)
+            self._look_up(wordings, is_new=not again, between=self._look_up_awaited)
+            done += len(wordings)
+            if self._inbox.archive.changes.marks() != self._marks:
+                return False
+
+    def _apply_changes(self) -> None:
+        inbox, marks = self._inbox, self._marks
+        with inbox.read() as connection:
+            seen = Marks(**setting(connection, "marks", vars(marks)))
+        changes.apply_changed_fact_checks(inbox, seen.ending, marks.ending)
+        if seen.row != marks.row:
+            changes.apply_restored_fact_checks(inbox, marks.ending)
+        changes.apply_changed_settings(inbox, seen, marks)
+        if seen.row != marks.row:  # Replies need not wait for the search among earlier tips.
+            with inbox.write() as connection:
+                remember(connection, "marks", vars(marks) | {"row": seen.row})
+            self._apply_new_fact_checks(seen.row)
+        with inbox.write() as connection:
+            remember(connection, "marks", vars(marks))
             if self._info.embedded == 1:
                 update = "UPDATE wordings SET due = ? WHERE due AND due = ?"
                 connection.execute(update, (AGAIN, ONCE_EMBEDDED))
-        for due in (AGAIN, NEW):
+
+    def _look_up_awaited(self) -> None:
+        while True:
             with self._inbox.read() as connection:
-                select = "SELECT number FROM wordings WHERE due AND due = ? ORDER BY number"
-                wordings = column(connection, select, due)
-            for start in range(0, len(wordings), _BATCH):
-                self._progress("looking up tips", start, len(wordings))
-                self._look_up(wordings[start : start + _BATCH], is_new=due == NEW)
-        with self._inbox.write() as connection:
-            outbox.queue_waiting(connection)
+                if not (found := connection.execute(_AWAITED).fetchone()):
+                    return
+            self._progress("looking up tips", 0, 0)
+            with urgently():
+                self._look_up([found[0]], is_new=found[1] == NEW)
 
     def _apply_new_fact_checks(self, after: int) -> None:
         """Find the tips that new fact-checks may answer. With few tips, all are looked up again."""
@@ -117,6 +158,7 @@ class _Run:
                 own = set(stories.of_wordings(connection, [wording]))
             if own <= missed:
                 continue
+            self._look_up_awaited()
             if wording not in self._found:
                 self._look_up([wording], is_new=False)
             if fact_check in self._found.get(wording, ()):
@@ -129,7 +171,10 @@ class _Run:
             elif len(missed := missed | own) >= PATIENCE:
                 return
 
-    def _look_up(self, wordings: Sequence[int], *, is_new: bool) -> None:
+    def _look_up(
+        self, wordings: Sequence[int], *, is_new: bool, between: Callable[[], None] = lambda: None
+    ) -> None:
+        """`between` is called before each wording is put in its story, and may look it up."""
         with self._inbox.read() as connection:
             texts = {each: text for each in wordings if (text := text_of(connection, each)).strip()}
             media = {each: found for each in wordings if (found := media_of(connection, each))}
@@ -147,6 +192,11 @@ class _Run:
             zip(asked, self._inbox.archive.match(asked.values(), _MATCHES_KEPT), strict=True)
         )
         for wording in wordings:
+            self._found.pop(wording, None)
+        for wording in wordings:
+            between()
+            if wording in self._found:
+                continue
             own = [row for row in vectors if row[0] == wording]
             self._settle(wording, posts.get(wording, Post()), results.get(wording), own, is_new)
 
@@ -182,12 +232,19 @@ class _Run:
             if not column(connection, update, due, wording):  # It was erased meanwhile.
                 return
             connection.executemany("INSERT INTO vectors VALUES (?, ?, ?)", vectors)
+            select = "SELECT fact_check FROM answers WHERE wording = ?"
+            gained = self._found[wording] - set(column(connection, select, wording))
             touched = _store(connection, wording, answers)
+            if says_more and not is_new:
+                touched += _take_out(connection, wording)
+            for story in touched:
+                stories.recount(connection, story)
             if is_new:
                 touched += _place(connection, wording, found, is_small_talk)
-            elif says_more:
-                touched += _take_out(connection, wording)
-            stories.restate(connection, touched, is_late=not is_new)
+            for story in touched:
+                for fact_check in () if is_new else gained:
+                    stories.note_candidate(connection, story, fact_check)
+                stories.decide(connection, story, is_late=not is_new)
 
 
 def _last_day_of(connection: Connection, wording: int) -> dt.date | None:
@@ -205,6 +262,7 @@ class Answer(NamedTuple):
     probability: float
     is_match: bool
     is_disputed: bool
+    claim: int
 
 
 def _answers(result: Result | None, thresholds: Mapping[str, float]) -> list[Answer]:
@@ -221,9 +279,8 @@ def _answers(result: Result | None, thresholds: Mapping[str, float]) -> list[Ans
         if probability >= thresholds["possible"] or match is best:
             is_best_claim = result.status == "match" and match.group == best.group
             is_match = is_best_claim and probability >= thresholds["match"] and not result.unchecked
-            answers.append(
-                Answer(match.fact_check.id, probability, is_match, match.ratings_disagree)
-            )
+            id = match.fact_check.id
+            answers.append(Answer(id, probability, is_match, match.ratings_disagree, match.group))
     return answers
 
 
@@ -231,7 +288,7 @@ def _store(connection: Connection, wording: int, answers: list[Answer]) -> list[
     """This and the next two return the stories whose status may change."""
     connection.execute("DELETE FROM answers WHERE wording = ?", (wording,))
     rows = ((wording, *answer) for answer in answers)
-    connection.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?)", rows)
+    connection.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)", rows)
     return stories.of_wordings(connection, [wording])
 
 
@@ -247,9 +304,8 @@ def _place(
         own = column(
             connection, "SELECT id FROM stories WHERE leader = ? AND NOT is_edited", wording
         )
-        update = f"UPDATE tips SET story = ?, joined = ? WHERE story {IN_LIST}"
-        column(connection, update, story, tick(connection), [*own, *others])
-        return [story, *others]
+        stories.absorb(connection, story, [*{*own, *others} - {story}])
+        return [story]
     if is_small_talk:
         update = "UPDATE stories SET has_no_claim = 1 WHERE leader = ? AND leader NOT IN "
         connection.execute(f"{update} (SELECT wording FROM media)", (wording,))

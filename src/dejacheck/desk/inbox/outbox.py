@@ -1,106 +1,134 @@
-"""The queue of bots' replies. Each is marked before it is sent, so that none goes out twice."""
+"""The queue of all that the bots send. delivery.py takes replies from it.
 
+A reply's kind is the name of one of the bot's texts, or one of these:
+
+    verdict     The fact-check that an editor confirmed, or an unattended match
+    pick        The fact-check that its sender chose
+    correction  A verdict that has changed, or has been withdrawn
+    words       An editor's own words, or a saved reply
+    nudge       WhatsApp's template, which asks the sender to write so that a reply may follow
+
+Its state is `queued`, then `sending`, `sent`, `delivered` and `read`, or one of these:
+
+    held       The inbox is a copy, and an editor must release it
+    waiting    WhatsApp's 24 hours have passed. A nudge was sent, and it goes once its sender writes
+    expired    The same, but no nudge could be sent
+    failed     The app refused it for good
+    cancelled  It no longer holds
+"""
+
+import json
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-from dejacheck.archive.store.personal import seal
 from dejacheck.archive.store.personal.queries import column, remember, setting
-from dejacheck.archive.store.personal.schema import DONE, ONCE_EMBEDDED
+from dejacheck.archive.store.personal.schema import FOR_ANOTHER_REPLY
 from dejacheck.archive.store.sqlite import Connection
-from dejacheck.desk.inbox.database import Inbox, approves_replies
+from dejacheck.desk.inbox import chats
+from dejacheck.desk.inbox.database import Inbox
 
-_IS_LOOKED_UP = f"""waits AND (SELECT due FROM wordings WHERE number = tips.wording)
-    IN ({DONE}, {ONCE_EMBEDDED})"""
-_FIRST_STATE = "iif(tips.number <= :copied_up_to, 'held', 'queued')"
-_REPLY_TO_ITS_SENDER = """SELECT 1 FROM tips AS own INDEXED BY tips_by_address
-    CROSS JOIN replies ON tip = own.number
-    WHERE own.address = tips.address AND own.address != '' AND own.channel = tips.channel
-    AND own.story = tips.story AND replies.fact_check = stories.fact_check"""
-AWAITS_A_REPLY = f"""message != '' AND NOT waits
-    AND NOT EXISTS ({_REPLY_TO_ITS_SENDER} AND state != 'cancelled')"""
+STATES = (
+    "queued", "sending", "sent", "delivered", "read", "held", "waiting", "expired", "failed",
+    "cancelled",
+)  # fmt: skip
+UNSENT = "state IN ('queued', 'held', 'waiting', 'expired')"
+GONE_OUT = "state IN ('sending', 'sent', 'delivered', 'read')"
+STANDS = "state NOT IN ('failed', 'cancelled')"
+ANSWERS = "kind IN ('verdict', 'pick', 'correction', 'words')"
+"""These four are SQL conditions on a reply."""
+MAY_BE_SENT_TO = "NOT (SELECT is_stopped FROM chats WHERE id = tips.chat)"
+REPLY_THAT_COVERS = """SELECT 1 FROM replies INDEXED BY replies_by_chat
+    CROSS JOIN tips AS own ON own.number = replies.tip
+    WHERE replies.chat = tips.chat AND own.story = tips.story AND covers >= tips.number"""
+"""The replies to a tip's sender, in its story, that were made after it came."""
+AWAITS_A_REPLY = f"""message != '' AND NOT (waits AND unread = '') AND {MAY_BE_SENT_TO}
+    AND NOT EXISTS ({REPLY_THAT_COVERS} AND replies.fact_check = stories.fact_check
+        AND state != 'cancelled')"""
 """An SQL condition on a tip and its story: a bot brought it, and its sender has no reply yet."""
 
 
-@dataclass(frozen=True)
-class Owed:
-    """A reply to send. With no `reply`, use the template. `last_heard` is when its sender wrote."""
+class Sender(NamedTuple):
+    """One of a story's senders, with their latest tip in it."""
 
+    chat: int
     tip: int
-    fact_check: str
-    reply: str | None
-    text: str = field(repr=False)
-    address: str = field(repr=False)
-    message: str
-    last_heard: int
+    wording: int
+    language: str
 
 
-def queue_waiting(connection: Connection) -> None:
-    """Queue the automatic replies to tips that were looked up. The rest are left to an editor.
+def queue(
+    connection: Connection,
+    chat: int,
+    kind: str,
+    text: str | None,
+    *,
+    tip: int | None = None,
+    quotes: str | None = None,
+    buttons: Mapping[str, Any] | None = None,
+    **columns: object,
+) -> str:
+    """Queue a reply, which by default quotes its tip, and return its state.
 
-    Being in an answered story is not enough, since a near miss can join one too. An editor must
-    have approved a reply to this very wording or, with approval off, the tip itself must match.
+    `columns` are further ones of the table `replies`. One that `is_bulk` lets the others go first.
     """
-    insert = "INSERT OR IGNORE INTO replies (tip, fact_check, state, is_approved, text)"
-    answered = f"{_IS_LOOKED_UP} AND status = 'answered' AND flag = ''"
-    values = {"copied_up_to": setting(connection, "copied_up_to", 0)}
-    connection.execute(
-        f"""{insert} SELECT tips.number, confirmed, {_FIRST_STATE}, 1, approvals.text
-        FROM tips JOIN stories ON stories.id = story JOIN approvals USING (story, wording)
-        WHERE {answered} AND approvals.fact_check = confirmed""",
-        values,
-    )
-    if not approves_replies(connection):
-        connection.execute(
-            f"""{insert} SELECT tips.number, stories.fact_check, {_FIRST_STATE}, 0, NULL
-            FROM tips JOIN stories ON stories.id = story JOIN answers USING (wording, fact_check)
-            WHERE {answered} AND is_match AND NOT is_disputed""",
-            values,
-        )
-    connection.execute(f"UPDATE tips SET waits = 0 WHERE {_IS_LOOKED_UP}")
+    if quotes is None:
+        quotes = "".join(column(connection, "SELECT message FROM tips WHERE number = ?", tip))
+    is_copied = tip is not None and tip <= setting(connection, "copied_up_to", 0)
+    row = {
+        "chat": chat,
+        "channel": column(connection, "SELECT channel FROM chats WHERE id = ?", chat)[0],
+        "kind": kind,
+        "state": "held" if is_copied and kind in {"verdict", "correction", "words"} else "queued",
+        "created": int(time.time()),
+        "tip": tip,
+        "covers": column(connection, "SELECT coalesce(max(number), 0) FROM tips")[0],
+        "quotes": quotes,
+        "text": text,
+        "buttons": buttons and json.dumps(buttons),
+        **columns,
+    }
+    insert = f"INSERT INTO replies ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    connection.execute(insert, [*row.values()])
+    return str(row["state"])
 
 
-def queue_story(
-    connection: Connection, story: int, texts: Mapping[int, str], up_to: int
-) -> list[str]:
-    """One reply for each sender who has not had one, with the text for their tip's wording.
+def senders_of(
+    connection: Connection, story: int, up_to: int, without: str, *values: object
+) -> Iterator[Sender]:
+    """Those whose tips an editor has seen, but for any who have a reply that meets `without`."""
+    select = f"""SELECT chat, max(number), wording,
+            (SELECT {chats.LANGUAGE} FROM chats WHERE id = chat)
+        FROM tips WHERE story = ? AND message != '' AND joined <= ? AND {MAY_BE_SENT_TO}
+        AND NOT EXISTS ({REPLY_THAT_COVERS} AND {STANDS} AND {without}) GROUP BY chat"""
+    return map(Sender._make, connection.execute(select, (story, up_to, *values)).fetchall())
 
-    Returns the state of each new reply. A reply that is still unsent gets the new text.
+
+def cancel(connection: Connection, where: str, *values: object) -> int:
+    """Cancel the unsent replies that meet an SQL condition, and return how many.
+
+    If its sender was waiting for one just now, they get another.
     """
-    values = {"story": story, "up_to": up_to}
-    seen = """FROM tips JOIN stories ON stories.id = story
-        WHERE story = :story AND message != '' AND joined <= :up_to"""
-    update = """UPDATE replies SET text = ?, is_approved = 1
-        WHERE tip = ? AND fact_check = ? AND state IN ('queued', 'held')"""
-    for tip, wording, fact_check in connection.execute(
-        f"SELECT number, wording, fact_check {seen}", values
-    ).fetchall():
-        if wording in texts:
-            connection.execute(update, (texts[wording], tip, fact_check))
-    owed = connection.execute(
-        f"""SELECT max(number), wording, fact_check, {_FIRST_STATE} {seen} AND NOT EXISTS
-        ({_REPLY_TO_ITS_SENDER} AND state IN ('queued', 'held', 'sending', 'sent'))
-        GROUP BY channel, address""",
-        values | {"copied_up_to": setting(connection, "copied_up_to", 0)},
-    ).fetchall()
-    rows = [
-        (tip, id, state, texts[wording]) for tip, wording, id, state in owed if wording in texts
-    ]
-    connection.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, 0, 1, ?)", rows)
-    connection.execute(
-        "UPDATE tips SET waits = 0 WHERE story = :story AND joined <= :up_to", values
-    )
-    return [state for _, _, state, _ in rows]
+    update = f"UPDATE replies SET state = 'cancelled' WHERE {UNSENT} AND {where}"
+    found = connection.execute(f"{update} RETURNING tip, is_bulk", values).fetchall()
+    waiting = f"UPDATE tips SET waits = {FOR_ANOTHER_REPLY} WHERE number = ?"
+    connection.executemany(waiting, [(tip,) for tip, is_bulk in found if not is_bulk])
+    return len(found)
 
 
 def withdraw(connection: Connection, fact_check: str) -> None:
     """Cancel the approvals and the approved, unsent replies of a fact-check that has changed."""
     connection.execute("DELETE FROM approvals WHERE fact_check = ?", (fact_check,))
-    connection.execute(
-        """UPDATE replies SET state = 'cancelled'
-        WHERE fact_check = ? AND is_approved AND state IN ('queued', 'held')""",
-        (fact_check,),
-    )
+    cancel(connection, "fact_check = ? AND is_approved", fact_check)
+
+
+def resume(connection: Connection, chat: int) -> int:
+    """Queue the replies that were waiting for this sender to write. Returns how many."""
+    update = """UPDATE replies INDEXED BY replies_by_chat
+        SET state = 'queued', due = 0, is_bulk = 0, cause = ''
+        WHERE chat = ? AND state IN ('waiting', 'expired')"""
+    cancel(connection, "chat = ? AND kind = 'nudge'", chat)
+    return connection.execute(update, (chat,)).rowcount
 
 
 def release(inbox: Inbox, story: int | None = None) -> int:
@@ -111,40 +139,3 @@ def release(inbox: Inbox, story: int | None = None) -> int:
         update = """UPDATE replies SET state = 'queued', due = 0 WHERE state = 'held'
             AND (?1 IS NULL OR tip IN (SELECT number FROM tips WHERE story = ?1)) RETURNING tip"""
         return len(column(connection, update, story and min(story, 2**63 - 1)))
-
-
-def take(inbox: Inbox, channel: str) -> Owed | None:
-    """The next reply, now marked as `sending`. One whose story has changed is cancelled."""
-    select = """
-        SELECT tip, replies.fact_check, replies.text, tips.text, address, message,
-            (SELECT max(time) FROM tips AS all_ WHERE all_.address = tips.address
-                AND all_.address != '' AND all_.channel = tips.channel),
-            status = 'answered' AND flag = '' AND stories.fact_check = replies.fact_check
-                AND iif(is_approved, confirmed IS NOT NULL, NOT ?)
-        FROM replies JOIN tips ON number = tip JOIN stories ON stories.id = story
-        WHERE state = 'queued' AND due <= ? AND channel = ? ORDER BY due, tip LIMIT 1"""
-    with inbox.read() as connection:
-        if not column(connection, select, True, time.time(), channel):
-            return None
-    taken = old_seal = None
-    with inbox.write() as connection:
-        values = (approves_replies(connection), time.time(), channel)
-        while not taken and (found := connection.execute(select, values).fetchone()):
-            owed, still_holds = Owed(*found[:-1]), found[-1]
-            _set(connection, owed, "sending" if still_holds else "cancelled", 0)
-            if still_holds:
-                taken, old_seal = owed, seal.renew(connection, inbox.path.parent)
-    if old_seal:
-        old_seal.unlink(missing_ok=True)
-    return taken
-
-
-def settle(inbox: Inbox, owed: Owed, state: str, wait: float = 0) -> None:
-    """Record `sent`, `failed`, `expired` or `queued`. A reply left `sending` may have arrived."""
-    with inbox.write() as connection:
-        _set(connection, owed, state, int(time.time() + wait))
-
-
-def _set(connection: Connection, owed: Owed, state: str, due: int) -> None:
-    update = "UPDATE replies SET state = ?, due = ? WHERE tip = ? AND fact_check = ?"
-    connection.execute(update, (state, due, owed.tip, owed.fact_check))

@@ -19,6 +19,7 @@ from dejacheck.archive.store.sqlite import Connection
 from dejacheck.formats.times import latest_possible
 from dejacheck.records import Media
 
+SheetRow = tuple[bytes, str, bytes]
 _KEY_BYTES = 16
 _FEWEST_OF_A_WHOLE_FILE = 2
 """A file continues an earlier one if it has all of its rows, with this many different texts."""
@@ -35,9 +36,9 @@ class Tip:
 
     `name` is its preferred id. `mark` tells it from other tips with the same content, and if that
     is only a row number, `file_name` names the file. `time` defaults to when it is stored.
-    `message` is its id in a bot's app. `senders` are other names for its sender, kept as digests.
-    `media` is the contents of its file, whose words are not in `text` yet. Otherwise `unread`
-    says why the file was not read, and `download` is the id by which a bot can fetch it.
+    A bot's tip has its `chat`, its id in the app as `message`, and its sender's as `person`.
+    `senders` are other names for its sender, kept as digests. `media` is the contents of its file,
+    whose words are not in `text` yet. Otherwise `unread` says why the file was not read.
     `lacks_file` says that its row names a file that was not read, even if its text is enough.
     """
 
@@ -49,10 +50,11 @@ class Tip:
     channel: str = ""
     address: str = field(default="", repr=False)
     senders: tuple[str, ...] = field(default=(), repr=False)
+    chat: int | None = None
     message: str = ""
+    person: str = field(default="", repr=False)
     media: Media | None = None
     unread: str = ""
-    download: str = ""
     lacks_file: bool = False
 
     @property
@@ -69,14 +71,22 @@ def plain_address(address: str) -> str:
     return found[1] if (found := re.search(r"<([^<>]+@[^<>]+)>", address)) else address
 
 
-def keys_of(connection: Connection, tips: Sequence[Tip]) -> list[tuple[bytes, bytes | None]]:
-    """For each tip, its key, and the key under which it is stored or forgotten already, if any."""
+def keys_of(
+    connection: Connection, tips: Sequence[Tip]
+) -> tuple[list[tuple[bytes, bytes | None]], list[SheetRow]]:
+    """For each tip, its key, and the key under which it is stored or forgotten already, if any.
+
+    The second list is for `note_sheet_rows`, when the tips are stored.
+    """
     rows = {_key(tip, 0, _BEFORE_SHEETS): tip for tip in tips if tip.file_name}
     sheet = _sheet_of(connection, rows) if rows else _BEFORE_SHEETS
-    if sheet != _BEFORE_SHEETS:
-        known = [(row, sheet, _key(tip, 0, sheet)) for row, tip in rows.items()]
-        connection.executemany("INSERT OR IGNORE INTO sheet_rows VALUES (?, ?, ?)", known)
-    return _keys_in_sheet(connection, tips, sheet)
+    in_sheet = rows if sheet != _BEFORE_SHEETS else {}
+    sheet_rows = [(row, sheet, _key(tip, 0, sheet)) for row, tip in in_sheet.items()]
+    return _keys_in_sheet(connection, tips, sheet), sheet_rows
+
+
+def note_sheet_rows(connection: Connection, rows: Iterable[SheetRow]) -> None:
+    connection.executemany("INSERT OR IGNORE INTO sheet_rows VALUES (?, ?, ?)", rows)
 
 
 def _keys_in_sheet(

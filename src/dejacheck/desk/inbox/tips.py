@@ -1,28 +1,26 @@
 """Storing tips. A new wording is a story of its own, until matching.py has looked at it."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
-from dejacheck.archive.store.personal.database import DAY
-from dejacheck.archive.store.personal.keys import Keys, unread_wording
+from dejacheck.archive.store.personal.keys import Keys
 from dejacheck.archive.store.personal.queries import column
-from dejacheck.archive.store.personal.schema import DONE, NEW
-from dejacheck.archive.store.sqlite import Connection
-from dejacheck.desk.inbox import pictures, stories
+from dejacheck.archive.store.personal.schema import FOR_ANYTHING
+from dejacheck.archive.store.sqlite import Connection, let_others_write
+from dejacheck.desk.inbox import pictures, stories, tallies, wordings
 from dejacheck.desk.inbox.database import Inbox, tick
-from dejacheck.desk.inbox.recognising import Tip, keys_of, plain_address
+from dejacheck.desk.inbox.recognising import Tip, keys_of, note_sheet_rows, plain_address
+from dejacheck.desk.inbox.wordings import Content, content_of
 from dejacheck.records import POST_LIMIT, Media
-from dejacheck.text.clean import clean
-from dejacheck.text.language import language_of
-from dejacheck.text.links import canonical_link, find_links
-from dejacheck.text.masking import is_personal, masked, personal_values
-from dejacheck.text.timely import days_it_holds
+from dejacheck.text.masking import is_personal, masked
 
-__all__ = ["Stored", "Tip", "complete", "store"]
-_LANGUAGE_SAMPLE = 1000  # Characters from which a tip's language is detected.
+__all__ = ["Stored", "Tip", "Writer", "store", "writing"]
+_ALL_OR_NONE = 500  # Up to this many tips are stored in one transaction.
+_LONGEST_TURN = 0.3  # Seconds after which a larger import lets the bots and the editors write.
 
 
 @dataclass
@@ -35,125 +33,142 @@ class Stored:
     forgotten: int = 0
 
 
-@dataclass(frozen=True)
-class _Content:
-    """What is kept of a tip's text and file. `hidden` is what was masked, and is not kept."""
-
-    text: str
-    language: str
-    media: Media | None
-    unread: str
-    hidden: list[str] = field(repr=False)
-
-
-def _content(text: str, media: Media | None, unread: str = "") -> _Content:
-    text = text.encode(errors="replace").decode()
-    safe, hidden = masked(text), []
-    if safe != text:
-        hidden = personal_values(text)
-    if media:
-        if not (media.frames or media.words.strip()):
-            unread = "no words were found in its file"
-        media = replace(media, words=masked(media.words), name="")
-        safe = "\n".join(filter(None, (safe, media.words)))
-    if not (safe.strip() or media or unread):
-        unread = "it has nothing that can be read"
-    safe = safe[: POST_LIMIT - 1]
-    return _Content(safe, language_of(clean(safe[:_LANGUAGE_SAMPLE])), media, unread, hidden)
-
-
 def store(inbox: Inbox, tips: Iterable[Tip]) -> Stored:
-    """Mask and store the tips, all or none. They are on disk when this returns."""
+    """Mask and store the tips. They are on disk when this returns.
+
+    If it is killed, storing the same tips again adds those that are missing.
+    """
     given = list(tips)
-    contents = [_content(tip.text, tip.media, tip.unread) for tip in given]
-    found = Stored()
-    with inbox.write() as connection:
-        writer = _Writer(connection)
-        for tip, content, (key, earlier) in zip(
-            given, contents, keys_of(connection, given), strict=True
-        ):
-            select = "SELECT number, id FROM tips WHERE key = ?"
-            if known := connection.execute(select, (earlier or key,)).fetchone():
-                writer.add_to(known[0], tip, key, content)
-                found.known += 1
-                found.ids.append(known[1])
-            elif earlier:
-                found.forgotten += 1
-                found.ids.append("")
-            else:
-                found.added += 1
-                found.ids.append(writer.insert(tip, key, content))
-        stories.restate(connection, writer.touched)
-    return found
-
-
-def complete(inbox: Inbox, number: int, media: Media) -> None:
-    """Add the contents of a tip's file, once that has been read."""
+    contents = [content_of(tip.text, tip.media, tip.unread) for tip in given]
     with inbox.read() as connection:
-        texts = column(connection, "SELECT text FROM tips WHERE number = ?", number)
-    content = _content("".join(texts), media)
-    with inbox.write() as connection:
-        writer = _Writer(connection)
-        writer.complete(number, content)
-        stories.restate(connection, writer.touched)
+        keys, sheet_rows = keys_of(connection, given)
+    waiting, found = deque(zip(given, contents, keys, strict=True)), Stored()
+    while True:
+        with inbox.write() as connection, writing(connection) as writer:
+            note_sheet_rows(connection, () if found.ids else sheet_rows)
+            end = time.monotonic() + _LONGEST_TURN
+            while waiting and (len(found.ids) < _ALL_OR_NONE or time.monotonic() < end):
+                tip, content, (key, earlier) = waiting.popleft()
+                writer.store(tip, content, key, earlier, found)
+        if not waiting:
+            return found
+        let_others_write()
 
 
-class _Writer:
-    """Writes tips in one transaction, and notes the stories that it has `touched`."""
+@contextmanager
+def writing(connection: Connection) -> Iterator["Writer"]:
+    """The stories that were touched are brought up to date at the end of the block."""
+    yield (writer := Writer(connection))
+    stories.restate(connection, writer.changed)
+    for story in writer.grown - writer.changed:
+        stories.decide(connection, story)
+
+
+class Writer:
+    """Writes tips in one transaction. It notes the stories that have only `grown`, and the rest."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._keys, self._clock = connection, Keys(connection), tick(connection)
-        self.touched: set[int] = set()
+        self.grown: set[int] = set()
+        self.changed: set[int] = set()
 
-    def insert(self, tip: Tip, key: bytes, content: _Content) -> str:
-        now = int(time.time())
-        wording = self._wording(key, content, tip.possible_time or now)
+    def store(
+        self, tip: Tip, content: Content, key: bytes, earlier: bytes | None, found: Stored
+    ) -> None:
+        """A tip that is imported again may bring its file, or more names for its sender."""
+        select = "SELECT number, id FROM tips WHERE key = ?"
+        if known := self._connection.execute(select, (earlier or key,)).fetchone():
+            number, id = known
+            self._note_senders(number, tip)
+            if content.media:
+                update = "UPDATE tips SET key = ? WHERE number = ? RETURNING unread"
+                if any(column(self._connection, update, key, number)):
+                    self._reword(number, content)
+            found.known += 1
+            found.ids.append(id)
+        elif earlier:
+            found.forgotten += 1
+            found.ids.append("")
+        else:
+            found.added += 1
+            found.ids.append(self._insert(tip, key, content)[1])
+
+    def store_from_bot(self, tip: Tip) -> int | None:
+        """Returns its number, or None if it was stored or forgotten before."""
+        ((key, earlier),), _ = keys_of(self._connection, [tip])
+        if earlier:
+            return None
+        return self._insert(tip, key, content_of(tip.text, tip.media, tip.unread))[0]
+
+    def _insert(self, tip: Tip, key: bytes, content: Content) -> tuple[int, str]:
+        connection, now = self._connection, int(time.time())
+        sent = tip.possible_time or now
+        wording = wordings.number_for(connection, self._keys, key, content, sent)
+        story, id = self._story_for(wording), self._free_id(tip.name, key)
         row = {
-            "id": self._free_id("" if is_personal(tip.name) else tip.name, key),
+            "id": id,
             "key": key,
-            "story": self._story_for(wording),
+            "story": story,
             "wording": wording,
-            "time": tip.possible_time or now,
+            "time": sent,
             "stored": now,
             "channel": masked(tip.channel.strip()).lower(),
             "language": content.language,
             "address": plain_address(tip.address),
             "message": tip.message,
-            "waits": bool(tip.message) and not content.unread,
+            "waits": 0 if tip.chat is None else FOR_ANYTHING,
             "text": content.text,
             "unread": content.unread,
             "joined": self._clock,
+            "chat": tip.chat,
         }
         insert = f"INSERT INTO tips ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        (number,) = column(self._connection, f"{insert} RETURNING number", *row.values())
-        self._note_senders(number, tip)
-        if tip.download:
-            column(self._connection, "INSERT INTO downloads VALUES (?, ?, 0)", number, tip.download)
-        return str(row["id"])
+        (number,) = column(connection, f"{insert} RETURNING number", *row.values())
+        stories.count_in(connection, story, wording)
+        self.grown.add(story)
+        sender = self._note_senders(number, tip)
+        if sender := self._keys.person(tip.channel, tip.person) if tip.person else sender:
+            tallies.note_sender(connection, sender, sent, number)
+        return number, id
 
-    def add_to(self, number: int, tip: Tip, key: bytes, content: _Content) -> None:
-        """A tip that is imported again may bring its file, or more names for its sender."""
-        self._note_senders(number, tip)
-        if content.media:
-            self._connection.execute("UPDATE tips SET key = ? WHERE number = ?", (key, number))
-            self.complete(number, content)
+    def extend(self, number: int, text: str = "", files: Sequence[Media] = ()) -> None:
+        """Add words, or the contents of files that have been read, to a stored tip."""
+        select = "SELECT text, unread, wording FROM tips WHERE number = ?"
+        if not (found := self._connection.execute(select, (number,)).fetchone()):
+            return
+        before, unread, wording = found
+        earlier = pictures.media_of(self._connection, wording)
+        # The words of the earlier pictures are in the tip's text already.
+        media = pictures.as_one([*([replace(earlier, words="")] if earlier else []), *files])
+        whole = "\n".join(filter(None, (before, text)))
+        content = content_of(whole, media, "" if files else unread)
+        if earlier and content.media:
+            words = "\n".join(filter(None, (earlier.words, content.media.words)))
+            content = replace(content, media=replace(content.media, words=words))
+        self._reword(number, content)
 
-    def complete(self, number: int, content: _Content) -> None:
+    def remark(self, number: int, text: str) -> None:
+        """Keep what a sender said about their tip beside it. It is not looked up."""
+        if safe := masked(text.encode(errors="replace").decode()).strip():
+            update = """UPDATE tips
+                SET remark = substr(ltrim(remark || char(10) || ?, char(10)), 1, ?)
+                WHERE number = ?"""
+            self._connection.execute(update, (safe, POST_LIMIT, number))
+
+    def _reword(self, number: int, content: Content) -> None:
         """The tip stays in its story if an editor has worked on that story."""
         connection = self._connection
         select = """SELECT key, wording, story, is_edited, time
-            FROM tips JOIN stories ON stories.id = story WHERE number = ? AND unread != ''"""
-        if not (found := connection.execute(select, (number,)).fetchone()):
-            return
-        key, before, story, is_edited, sent = found
-        self.touched.add(story)
-        wording = self._wording(key, content, sent)
+            FROM tips JOIN stories ON stories.id = story WHERE number = ?"""
+        key, before, story, is_edited, sent = connection.execute(select, (number,)).fetchone()
+        wording = wordings.number_for(connection, self._keys, key, content, sent)
+        new_story = story if is_edited or wording == before else self._story_for(wording)
         connection.execute(
-            """UPDATE tips SET wording = ?, story = ?, text = ?, language = ?, unread = ?5,
-            joined = ?, waits = message != '' AND ?5 = '' WHERE number = ?""",
+            """UPDATE tips SET wording = ?, story = ?, text = ?, language = ?, unread = ?,
+            joined = ?, waits = chat IS NOT NULL WHERE number = ?""",
             (
                 wording,
-                story if is_edited or wording == before else self._story_for(wording),
+                new_story,
                 content.text,
                 content.language,
                 content.unread,
@@ -161,44 +176,19 @@ class _Writer:
                 number,
             ),
         )
-        connection.execute("DELETE FROM downloads WHERE tip = ?", (number,))
-        column(connection, "DELETE FROM wordings WHERE number = ? AND number != ?", before, wording)
+        wordings.drop_unused(connection, [before])
+        self.changed.add(story)
+        stories.count_in(connection, new_story, wording)
+        self.grown.add(new_story)
 
-    def _note_senders(self, number: int, tip: Tip) -> None:
+    def _note_senders(self, number: int, tip: Tip) -> bytes | None:
+        """Returns the digest by which reports know the sender, if the tip names one."""
         fields = [tip.address, *tip.senders, *filter(is_personal, (tip.name, tip.channel))]
-        rows = [(digest, number, owner) for digest, owner in self._keys.of_sender(fields)]
+        found = self._keys.of_sender(fields)
+        rows = [(digest, number, owner) for digest, owner in found]
         self._connection.executemany("INSERT OR IGNORE INTO senders VALUES (?, ?, ?)", rows)
-
-    def _wording(self, tip_key: bytes, content: _Content, sent: int) -> int:
-        connection, media = self._connection, content.media
-        picture = media if media and media.frames else None
-        if content.unread:
-            key = unread_wording(tip_key)
-        else:
-            key = self._keys.wording(
-                content.text, picture.digest if picture else "", content.hidden
-            )
-        if known := column(connection, "SELECT number FROM wordings WHERE key = ?", key):
-            if not self._is_of_another_day(known[0], content, sent):
-                return int(known[0])
-            update = "UPDATE wordings SET key = key || ' ended ' || number WHERE number = ?"
-            connection.execute(update, (known[0],))
-        insert = "INSERT INTO wordings VALUES (NULL, ?, ?) RETURNING number"
-        (wording,) = column(connection, insert, key, DONE if content.unread else NEW)
-        if not content.unread:
-            links = {canonical_link(link) for link in find_links(content.text)} - {""}
-            connection.executemany("INSERT INTO links VALUES (?, ?)", ((x, wording) for x in links))
-            if picture:
-                pictures.keep(connection, wording, picture)
-        return int(wording)
-
-    def _is_of_another_day(self, wording: int, content: _Content, sent: int) -> bool:
-        """The answer to "schools are closed tomorrow" is none to the same words a month later."""
-        if (days := days_it_holds(content.text, content.language)) is None:
-            return False
-        first = """SELECT abs(time - ?) > ? AND status = 'answered' FROM tips
-            JOIN stories ON stories.id = story WHERE wording = ? ORDER BY number LIMIT 1"""
-        return any(column(self._connection, first, sent, days * DAY, wording))
+        owners = [owner for _, owner in found if owner]
+        return min(owners or [digest for digest, _ in found], default=None)
 
     def _story_for(self, wording: int) -> int:
         """If an editor has split a wording's tips, a new one goes where most of the latest are."""
@@ -206,13 +196,12 @@ class _Writer:
         insert = "INSERT INTO stories (leader) VALUES (?) RETURNING id"
         found = column(self._connection, select, wording)
         found = found or column(self._connection, insert, wording)
-        story = int(Counter(found).most_common(1)[0][0])
-        self.touched.add(story)
-        return story
+        return int(Counter(found).most_common(1)[0][0])
 
     def _free_id(self, name: str, key: bytes) -> str:
         """A second file often numbers its rows from 1 again, so a duplicate id gets a suffix."""
-        first = [name, f"{name}-{key.hex()[-6:]}"] if name else [f"t{key.hex()[-10:]}"]
+        has_name = name and not is_personal(name)
+        first = [name, f"{name}-{key.hex()[-6:]}"] if has_name else [f"t{key.hex()[-10:]}"]
         more = (f"{first[-1]}-{number}" for number in count(2))
         taken = "SELECT 1 FROM tips WHERE id = ?"
         return next(id for id in chain(first, more) if not column(self._connection, taken, id))

@@ -9,10 +9,10 @@ from dejacheck.archive.store.personal.queries import IN_LIST, column
 from dejacheck.text.masking import masked
 
 
-def keep(personal: PersonalDatabase, posts: Iterable[tuple[str, str]]) -> None:
-    """Each is a key and a text."""
+def keep(personal: PersonalDatabase, posts: Iterable[tuple[str, str, int | None]]) -> None:
+    """Each is a key, a text, and when that text was first stored, if it is a tip's."""
     now = int(time.time())
-    rows = [(key, shown(text), now) for key, text in posts]
+    rows = [(key, shown(text), stored or now) for key, text, stored in posts]
     with personal.write() as connection:
         connection.executemany("INSERT OR REPLACE INTO feedback_posts VALUES (?, ?, ?)", rows)
     expire(personal)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from dejacheck.archive.store.personal.queries import remember, setting
 from dejacheck.archive.store.sqlite import Connection
 from dejacheck.text.addresses import Address, addresses_in
+from dejacheck.text.clean import repair
+from dejacheck.text.tokens import strip_accents
 from dejacheck.text.variants import variant_digest
 
 TEXT_DIGEST = "substr(key, 1, 64)"
@@ -16,6 +18,11 @@ TEXT_DIGEST = "substr(key, 1, 64)"
 def unread_wording(tip_key: bytes) -> str:
     """Nobody knows what such a tip says, so no other tip has its wording."""
     return f"unread {tip_key.hex()}"
+
+
+def searchable(text: str) -> str:
+    """A text as editors' searches compare it: without case or accents."""
+    return " ".join(strip_accents(repair(text).casefold()).split())
 
 
 class Keys:
@@ -35,6 +42,14 @@ class Keys:
         values = ["".join(filter(str.isalnum, value)).casefold() for value in hidden]
         masked_part = self._digest("masked", *values).hex() if values else ""
         return " ".join(filter(None, (variant_digest(masked_text), picture, masked_part)))
+
+    def message(self, channel: str, address: str, id: str) -> bytes:
+        """Telegram numbers the messages of each chat anew. WhatsApp's ids hold a phone number."""
+        return self._digest("message", channel, address if id.isdecimal() else "", id)
+
+    def person(self, channel: str, id: str) -> bytes:
+        """By this, reports tell one sender of a bot from another."""
+        return self._digest("person", channel, id)
 
     def of_sender(self, fields: Iterable[str]) -> list[tuple[bytes, bytes | None]]:
         """The digests to store for a tip, each with that of the one sender it names, if known."""

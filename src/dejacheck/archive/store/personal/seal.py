@@ -39,10 +39,17 @@ def renew(connection: Connection, folder: Path) -> Path | None:
 
 
 def notice_a_copy(connection: Connection, folder: Path) -> None:
-    """In a copy, replies to the tips that came with it are held until an editor releases them."""
+    """In a copy, replies to the tips that came with it are held until an editor releases them.
+
+    Greetings and the like are dropped.
+    """
     if is_whole(connection, folder):
         return
-    connection.execute("UPDATE replies SET state = 'held' WHERE state = 'queued'")
+    connection.execute(
+        """UPDATE replies
+        SET state = iif(fact_check IS NULL AND NOT is_approved, 'cancelled', 'held')
+        WHERE state IN ('queued', 'waiting', 'expired')"""
+    )
     (last,) = column(connection, "SELECT coalesce(max(number), 0) FROM tips")
     remember(connection, "copied_up_to", last)
     renew(connection, folder)
