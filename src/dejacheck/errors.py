@@ -61,6 +61,10 @@ class Remedy(Enum):
     USE_VERIFIER = ": move to one that has with `dejacheck upgrade ARCHIVE --system default`"
     INSTALL_EXTRA = ": pip install 'dejacheck[{}]'"
     ALLOW_PRIVATE_SOURCES = " only if the operator gives --allow-private-sources"
+    ADD_USER = (
+        ": run `dejacheck users add`, or set DEJACHECK_TOKEN, or DEJACHECK_READ_TOKEN for one that "
+        "cannot write"
+    )
     SET_TOKEN = ": start the server with DEJACHECK_TOKEN set, and send that token"
 
 

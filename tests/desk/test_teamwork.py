@@ -224,6 +224,7 @@ def test_a_new_candidate_is_shown_before_an_old_one_until_it_is_rejected(inbox):
     catch_up(inbox)
     assert page(inbox, show="answerable")["stories"][0]["fact_check_id"] == "later"
     editing.reject(inbox, id, "later")
+    catch_up(inbox)
     assert (found(inbox, show="answerable"), story_of(inbox, BRIDGE)["fact_check_id"]) == (
         [],
         "bridge",

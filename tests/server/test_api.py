@@ -205,8 +205,11 @@ def test_googles_own_client(server):
 
 def test_schemathesis(serve, own_archive, tmp_path):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
-    with serve(own_archive.path, "--rate-limit", "100000") as server:
+    token = "w" * 16  # Without one, the first account that it makes would shut it out.
+    with serve(own_archive.path, "--rate-limit", "100000", "--token", token) as server:
         options = [
+            "--header",
+            f"Authorization: Bearer {token}",
             "--checks",
             checks,
             "--exclude-operation-id",

@@ -41,7 +41,7 @@ COMMAND_LINE_ONLY = (
     "research/training/",
     "search/recipes/choosing.py",  # --system and --encoder
     "search/recipes/local_models.py",  # backup
-    "server/app.py",  # --port
+    "server/running.py",  # --port
 )
 
 

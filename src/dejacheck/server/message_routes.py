@@ -14,7 +14,7 @@ from dejacheck.server.service import WRITES, Edited, Served, record_out
 
 router = APIRouter(tags=["Inbox"], dependencies=WRITES)
 _PREVIOUS = "The text as the editor saw it. If it has changed since, the answer is 409."
-Previous = Annotated[schemas.PostText | None, Query(description=_PREVIOUS)]
+Previous = Annotated[Label | None, Query(description=_PREVIOUS)]
 BuiltIn = Annotated[bool, Query(description="Without the desk's own.")]
 
 

@@ -40,6 +40,7 @@ WORDS = {
     Remedy.USE_VERIFIER: f": {_OPERATOR} must move the archive to one that has",
     Remedy.INSTALL_EXTRA: f": {_OPERATOR} must install it",
     Remedy.ALLOW_PRIVATE_SOURCES: f" only if {_OPERATOR} allows private sources",
+    Remedy.ADD_USER: f": {_OPERATOR} must make one",
     Remedy.SET_TOKEN: Remedy.SET_TOKEN.value,
 }
 

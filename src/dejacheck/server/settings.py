@@ -3,7 +3,7 @@
 import ipaddress
 from dataclasses import dataclass
 
-from dejacheck.errors import InputError
+from dejacheck.errors import InputError, Remedy
 
 JSON_LIMIT = 28_000_000
 """Bytes in a JSON request: enough for the largest image in base64."""
@@ -53,6 +53,5 @@ class Settings:
         """`has_team` says that the archive has an account or a named token."""
         if self.is_public and not (self.token or self.read_token or has_team):
             raise InputError(
-                "a server that others can reach needs a token or an account: run `dejacheck users "
-                "add`, or set DEJACHECK_TOKEN, or DEJACHECK_READ_TOKEN for one that cannot write"
+                "a server that others can reach needs a token or an account", Remedy.ADD_USER
             )

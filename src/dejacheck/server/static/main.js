@@ -1,6 +1,6 @@
 // Starting the page, and drawing the screen that the address names.
 
-import { refresh, signOut } from "./lib/api.js";
+import { api, refresh, signOut } from "./lib/api.js";
 import { $, button, count, el, failure, fill } from "./lib/dom.js";
 import { go, here, on, state } from "./lib/state.js";
 import * as archive from "./screens/archive.js";
@@ -10,16 +10,19 @@ import * as feedback from "./screens/feedback.js";
 import * as imports from "./screens/import.js";
 import * as inbox from "./screens/inbox.js";
 import * as jobs from "./screens/jobs.js";
+import * as report from "./screens/report.js";
 import * as scan from "./screens/scan.js";
 import * as search from "./screens/search.js";
 import * as signIn from "./screens/sign-in.js";
 import * as sources from "./screens/sources.js";
 import * as story from "./screens/story.js";
+import * as team from "./screens/team.js";
+import * as texts from "./screens/texts.js";
 import * as tips from "./screens/tips.js";
 
 // A screen exports its `title`, and `show(query, signal)`, which gives its elements. The signal
 // fires when the screen is left, and ends its requests and listeners. `section` names its tab.
-const SCREENS = { search, batch, scan, cluster, jobs, archive, import: imports, feedback, inbox, story, tips, sources };
+const SCREENS = { search, batch, scan, cluster, jobs, archive, import: imports, feedback, inbox, story, tips, texts, sources, report, team };
 const POLL_MS = 3000;
 let visit = new AbortController();
 
@@ -40,11 +43,16 @@ function draw() {
 
 function summarise() {
   const { archive } = state;
-  const leave = () => (signOut(), go("search", {}, { replace: true }));
+  async function leave() {
+    if (!state.typedToken) await api("sessions/current", { method: "DELETE" }).catch(() => {}); // Offline, it expires by itself.
+    signOut();
+    go("search", {}, { replace: true });
+  }
   fill($("#summary"), archive && [
     el("span", {}, count(archive.fact_checks, "fact-check"), archive.embedded < 1 && ` · ${Math.floor(100 * archive.embedded)}% embedded`),
     state.offline && el("span", { className: "badge problem" }, "Offline"),
     !archive.can_write && el("span", { className: "badge" }, "Read-only"),
+    archive.role !== "guest" && el("a", { href: "#team" }, state.session && !state.typedToken && archive.name ? archive.name : "Team"),
     state.token && button("Sign out", leave, "plain"),
   ]);
 }

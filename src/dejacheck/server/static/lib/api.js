@@ -4,7 +4,7 @@ import { state, tell } from "./state.js";
 
 const UNREACHABLE = "The server cannot be reached. Check your connection, then try again.";
 // What the page shows in place of a field's name in the API. Most errors need no label.
-const FIELD_LABELS = { id: "", text: "", image: "", media: "", body: "", claim: "", language: "", filename: "", header_row: "Row of the header: " };
+const FIELD_LABELS = { id: "", text: "", image: "", media: "", body: "", claim: "", language: "", filename: "", name: "", saved: "", Authorization: "", header_row: "Row of the header: " };
 
 const capitalised = (text) => text.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
 
@@ -18,7 +18,7 @@ export async function request(path, { method = "GET", json, body, query = {}, si
     throw Object.assign(new Error(UNREACHABLE), { passing: true });
   });
   if (reply.ok) return reply;
-  if (reply.status === 401 && state.archive) signOut(), tell("address");
+  if (reply.status === 401 && state.archive && token === state.token) signOut(), tell("address");
   const detail = await reply.json().catch(() => null);
   const passing = [429, 502, 503, 504].includes(reply.status);
   const fallback = reply.status === 413 ? "It is too large for this server." : passing ? UNREACHABLE : `The server answered ${reply.status}.`;
@@ -62,6 +62,7 @@ export async function refresh() {
 }
 
 export function signOut() {
+  if (!state.typedToken) state.session = "";
   Object.assign(state, { archive: null, facets: null, screenshot: null, token: "", jobs: [] });
   tell("summary");
 }

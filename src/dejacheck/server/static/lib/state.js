@@ -9,11 +9,21 @@ export const state = {
   facets: null,
   offline: false,
   screenshot: null, // The last one: its picture, and the words that were read from it.
-  get token() {
+  // A token lasts for ever, so it stays in its tab. A session expires, and all tabs share it.
+  get typedToken() {
     return sessionStorage.token ?? "";
+  },
+  get token() {
+    return this.typedToken || this.session;
   },
   set token(value) {
     sessionStorage.token = value;
+  },
+  get session() {
+    return localStorage.session ?? "";
+  },
+  set session(value) {
+    localStorage.session = value;
   },
   // The jobs that this browser started. A read-only token can list no others.
   get jobs() {

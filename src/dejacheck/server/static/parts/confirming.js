@@ -23,7 +23,7 @@ async function confirm(story, record, text, { page, again }) {
 }
 
 const draftKey = (story, record) => JSON.stringify([story.id, record.id]);
-const inAReply = ({ claim, title, rating, publisher, date, url }) => ({ claim, title, rating, publisher, date, url });
+export const inAReply = ({ claim, title, rating, publisher, date, url }) => ({ claim, title, rating, publisher, date, url });
 
 /** A draft for an earlier version of the fact-check is set aside, since it may give the old verdict. */
 function draftFor(story, record) {
@@ -48,7 +48,7 @@ export function awaitingList({ awaiting: { senders, wordings, texts, languages }
 export function replyToConfirm(story, context) {
   const record = story.fact_check;
   const draft = draftFor(story, record);
-  const label = !story.confirmed ? CONFIRM : story.awaiting.senders ? "Reply to new senders" : "Use this reply from now on";
+  const label = !story.confirmed ? CONFIRM : story.awaiting.senders ? "Reply to new senders" : story.failed.length ? "Send the failed replies again" : "Use this reply from now on";
   const sending = (current) => button(label, () => confirm(story, record, current(), context), "primary");
   return [
     draft.setAside && [p("warning", "The fact-check has changed, so the reply was written again. Yours was:"), el("blockquote", { dir: "auto", className: "whole" }, draft.setAside)],

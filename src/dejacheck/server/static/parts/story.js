@@ -6,6 +6,8 @@ import { address } from "../lib/state.js";
 import { awaitingList, chooseAnswer, confirmWithReply, releaseHeld, replyToConfirm, storyPath } from "./confirming.js";
 import { thumbnail } from "./pictures.js";
 import { attached, recordBody } from "./record.js";
+import { assignAndTag, labelsOf } from "./teamwork.js";
+import { writeToSenders } from "./writing.js";
 
 export const STATUSES = { unanswered: "Unanswered", possible: "Possibly checked", checking: "Being checked", answered: "Answered", dismissed: "Dismissed" };
 
@@ -42,8 +44,12 @@ function annotate(story, again) {
   });
 }
 
+/** What senders chose when the bot asked. It is their word, and no editor's. */
+const pickOf = ({ fact_check_id, claim, senders }) =>
+  p("quiet", `${count(senders, "sender")} chose `, fact_check_id ? el("q", { dir: "auto" }, claim ?? "a fact-check that is gone") : "none of the claims that were offered", ".");
+
 function statusOf(story, isMarked) {
-  if (story.answerable) return "Now answerable";
+  if (story.answerable) return story.status === "answered" ? "Now answerable" : "Now answerable, if this fits";
   if (story.status === "unread") return "Unread";
   if (story.status === "answered" && story.confirmed) return "Answered, confirmed";
   return story.no_claim && !isMarked ? "No claim" : STATUSES[story.status];
@@ -71,6 +77,9 @@ export function storyCard(story, context) {
     wordsOf("claim", story.text.slice(0, 500), story.unread),
     thumbnail(story.thumbnail, "Its picture"),
     p("quiet", `Last tip: ${moment(story.last)}`),
+    labelsOf(story),
+    story.picks.map(pickOf),
+    story.failed.map(({ cause, replies }) => p("warning", `Failed replies: ${number(replies)}. The cause: ${cause || "not known"}.`)),
     story.note && el("blockquote", { dir: "auto", className: "whole" }, story.note),
     story.flag && p("warning", story.flag, " ", button("Seen", () => change({ seen: true }), "plain")),
     story.held > 0 && p("warning", `The reply to ${count(story.held, "sender")} is held. `, button("Send it", () => releaseHeld(story.held, again, story), "plain")),
@@ -80,6 +89,9 @@ export function storyCard(story, context) {
         button("Dismiss", () => change({ mark: "dismissed" })),
       ],
       button("Name and note", () => annotate(story, again), "plain"),
+      button("Assign and tag", () => assignAndTag(story, context), "plain"),
+      story.senders > 0 && button("Write to senders", () => writeToSenders(story, context), "plain"),
+      story.answerable && story.status !== "answered" && button("Seen", () => change({ seen: true }), "plain"),
       button("Choose its fact-check", () => chooseAnswer(story, context), "plain"),
       story.merged && button("Undo the merge", unmerge, "plain")),
     record && story.status !== "dismissed" && [

@@ -9,10 +9,12 @@ import { erase } from "../parts/erasing.js";
 import { offsetOf, PAGE, pageLinks } from "../parts/paging.js";
 import { recordBody } from "../parts/record.js";
 import { STATUSES, storyCard } from "../parts/story.js";
+import { correctionNotices } from "../parts/writing.js";
 
 export const title = "The inbox";
-const LISTS = { awaiting: "Awaiting a reply", answerable: "Now answerable", flagged: "Flagged", held: "Held replies", unread: "Unread", ...STATUSES };
-const FILTERS = ["channel", "language", "since", "until"];
+const LISTS = { awaiting: "Awaiting a reply", answerable: "Now answerable", flagged: "Flagged", held: "Held replies", failed: "Failed replies", unread: "Unread", ...STATUSES };
+const TIP_FILTERS = ["channel", "language", "since", "until"];
+const STORY_FILTERS = ["words", "tag", "assignee"];
 
 async function settings() {
   const now = await api("inbox/settings");
@@ -20,8 +22,10 @@ async function settings() {
     field("Days that a tip is kept (0 is for ever)", el("input", { name: "days", type: "number", min: 0, required: true, value: now.keep_days })),
     field("When a bot's tip matches", select({ name: "approve", value: now.approve_replies ? "yes" : "" }, [["yes", "Wait for an editor"], ["", "Reply at once, unread"]])),
     p("quiet", "A post that differs from a checked claim in one word can match it. With replies at once, its sender gets the wrong verdict."),
-  ], ({ days, approve }) => {
-    const chosen = Object.entries({ keep_days: Number(days), approve_replies: Boolean(approve) });
+    field("Until an editor confirms", select({ name: "offer", value: now.offer_choices ? "yes" : "" }, [["yes", "Ask the sender: is it one of these?"], ["", "Only acknowledge the tip"]])),
+    field("The bots' language, where a sender's is not known", el("input", { name: "language", value: now.language, placeholder: "such as pt; empty is to guess" })),
+  ], ({ days, approve, offer, language }) => {
+    const chosen = Object.entries({ keep_days: Number(days), approve_replies: Boolean(approve), offer_choices: Boolean(offer), language: language.trim() });
     return api("inbox/settings", { method: "PATCH", json: Object.fromEntries(chosen.filter(([name, value]) => value !== now[name])) });
   });
 }
@@ -45,8 +49,10 @@ async function mergeStories(stories, again) {
 
 export function show(query, signal) {
   if (!state.archive.can_write) return readOnly();
-  const shown = Object.hasOwn(LISTS, query.show) ? query.show : "unanswered";
-  const filters = Object.fromEntries(FILTERS.map((name) => [name, query[name]]));
+  const isSearch = STORY_FILTERS.some((name) => query[name]);
+  const lists = { ...(isSearch && { all: "All that fit" }), ...LISTS };
+  const shown = Object.hasOwn(lists, query.show) ? query.show : isSearch ? "all" : "unanswered";
+  const filters = Object.fromEntries([...TIP_FILTERS, ...STORY_FILTERS].map((name) => [name, query[name]]));
   const view = { ...filters, show: shown, order: query.order };
   const isFiltered = Object.values(filters).some(Boolean);
   const out = el("div");
@@ -65,40 +71,46 @@ export function show(query, signal) {
   function controls(page) {
     const choices = (name, values, label = (value) => value) =>
       select({ name, value: query[name] ?? "" }, [["", "Any"], ...[...new Set([...values, query[name]])].filter(Boolean).map((value) => [value, label(value)])]);
-    const whole = form({ className: "fields", onchange: () => whole.requestSubmit() }, (values) => go("inbox", { ...values, show: shown }),
+    const whole = form({ className: "fields", onchange: () => whole.requestSubmit() }, (values) =>
+      go("inbox", { ...values, words: query.words, show: ["tag", "assignee"].some((name) => values[name] && values[name] !== query[name]) ? "all" : shown }),
       field("First", select({ name: "order", value: query.order ?? "" }, [["", "Largest"], ["growth", "Fastest growing"], ["newest", "Newest"]])),
       field("Channel", choices("channel", page.channels)), field("Language", choices("language", page.languages, languageName)),
+      (page.assignees.length > 0 || query.assignee) && field("Assigned to", choices("assignee", page.assignees)), (page.tags.length > 0 || query.tag) && field("Tag", choices("tag", page.tags)),
       field("From", el("input", { name: "since", type: "date", value: query.since ?? "" })), field("Until", el("input", { name: "until", type: "date", value: query.until ?? "" })));
     return whole;
   }
 
-  function draw([page, templates]) {
+  function draw([page, templates, { corrections }]) {
     listed = page.stories;
     if (!page.totals.all && !isFiltered) {
       return el("div", { className: "panel welcome" }, el("h2", {}, "No tips yet"),
         p("", "Tips about one claim form a story. When a fact-check for it arrives, the story shows here with its reply."));
     }
-    const tab = ([name, label]) => (name in STATUSES || page.totals[name] > 0 || name === shown) &&
-      el("a", { href: address("inbox", { ...view, show: name }), ariaCurrent: name === shown ? "page" : null, className: name in STATUSES ? "" : "urgent" }, `${label} (${number(page.totals[name])})`);
+    const tab = ([name, label]) => (name in STATUSES || name === "all" || page.totals[name] > 0 || name === shown) &&
+      el("a", { href: address("inbox", { ...view, show: name }), ariaCurrent: name === shown ? "page" : null, className: name in STATUSES || name === "all" ? "" : "urgent" }, `${label} (${number(page.totals[name])})`);
     const tick = (story) => el("input", { type: "checkbox", value: story.id, ariaLabel: "Tick to merge" });
     return [
-      el("nav", { className: "tabs", ariaLabel: "Stories" }, Object.entries(LISTS).map(tab)),
+      correctionNotices(corrections, again),
+      el("nav", { className: "tabs", ariaLabel: "Stories" }, Object.entries(lists).map(tab)),
       page.held > 0 && p("warning", `Replies held: ${number(page.held)}. This inbox may be a copy, whose original may have sent them. `, button("Send them all", () => releaseHeld(page.held, again), "plain")),
       controls(page),
-      isFiltered && p("quiet", "Only the tips that pass the filters are counted. ", el("a", { href: address("inbox", { show: shown }) }, "Clear")),
+      isFiltered && p("quiet", TIP_FILTERS.some((name) => query[name]) ? "Only the tips that pass the filters are counted. " : "Only the stories that fit are counted. ", el("a", { href: address("inbox", { show: shown }) }, "Clear")),
       page.waiting > 0 && p("quiet", `${count(page.waiting, "new tip")} still to be grouped and looked up.`),
       page.stories.length ? page.stories.map((story) => storyCard(story, { page, templates, again, extra: tick(story) })) : p("empty", "There are none."),
       pageLinks("inbox", query, page.totals[shown]),
     ];
   }
 
-  const load = (own) => Promise.all([api("inbox/stories", { query: { ...view, offset: offsetOf(query), limit: PAGE }, signal: own }), api("templates", { signal: own })]);
+  const load = (own) => Promise.all([api("inbox/stories", { query: { ...view, offset: offsetOf(query), limit: PAGE }, signal: own }), api("templates", { signal: own }), api("inbox/corrections", { signal: own })]);
   const again = keepFresh(out, load, draw, signal);
   return [
     noVerifier("tips are not answered automatically, and only editors answer them"),
     row(el("a", { className: "button primary", href: address("tips") }, "Add tips"), button("Merge ticked", merge),
       button("Export", async () => save(await (await request("inbox/export", { query: view })).blob(), `${shown} stories.xlsx`)),
-      button("Settings", settings, "plain"), button("Forget a sender", forget, "plain")),
+      state.archive.role === "admin" && button("Settings", settings, "plain"), button("What the bots say", () => go("texts"), "plain"), button("Forget a sender", forget, "plain")),
+    form({ className: "row", role: "search" }, ({ words }) => go("inbox", { ...view, words: words.trim(), show: "" }),
+      el("input", { name: "words", type: "search", className: "grow", dir: "auto", value: query.words ?? "", ariaLabel: "Find stories by their words", placeholder: "Words of a tip, a name or a note", autofocus: Boolean(query.words) }),
+      el("button", {}, "Find")),
     out,
   ];
 }

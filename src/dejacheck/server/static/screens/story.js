@@ -9,20 +9,30 @@ import { erase as eraseTips } from "../parts/erasing.js";
 import { offsetOf, PAGE, pageLinks } from "../parts/paging.js";
 import { thumbnail } from "../parts/pictures.js";
 import { storyCard, wordsOf } from "../parts/story.js";
+import { historyOf } from "../parts/teamwork.js";
+import { correctionNotices } from "../parts/writing.js";
 
 export const title = "A story";
 export const section = "inbox";
-const REPLIES = {
-  queued: "The reply is on its way", sent: "Replied", sending: "The reply may not have arrived", failed: "The reply was refused",
-  expired: "No reply: WhatsApp's 24 hours had passed", cancelled: "The reply was cancelled",
-  held: "The reply is held, because this inbox is a copy",
+const STATES = {
+  queued: "on its way", sending: "may not have arrived", sent: "sent", delivered: "delivered", read: "read", failed: "failed", cancelled: "cancelled",
+  held: "held, because this inbox is a copy", waiting: "waiting for its sender to answer the template", expired: "kept until its sender writes again",
 };
+const KINDS = {
+  verdict: "The reply", pick: "The fact-check that they chose", correction: "A correction", words: "An editor's words",
+  choices: "“Is it one of these?”", ask: "A request for the claim", unreadable: "A request for another file",
+};
+
+const messageOf = ({ kind, state, cause, text }) => el("details", {},
+  el("summary", {}, `${KINDS[kind] ?? "An acknowledgement"}: ${STATES[state]}${cause && ` (${cause})`}`),
+  el("blockquote", { dir: "auto", className: "whole" }, text ?? "It will be written when it is sent."));
 
 const tipCard = (tip) =>
   card(el("label", { className: "choice" }, el("input", { type: "checkbox", value: tip.id }),
-    [moment(tip.time), tip.channel, tip.language && languageName(tip.language), REPLIES[tip.reply]].filter(Boolean).join(" · ")),
+    [moment(tip.time), tip.channel, tip.language && languageName(tip.language), ["sent", "delivered", "read"].includes(tip.reply) && "Replied", tip.stopped && "Its sender said STOP"].filter(Boolean).join(" · ")),
   wordsOf("whole", tip.text, tip.unread), thumbnail(tip.thumbnail, "Its picture"),
-  tip.reply_text && el("details", {}, el("summary", {}, "The reply"), el("blockquote", { dir: "auto", className: "whole" }, tip.reply_text)));
+  tip.remark && p("quiet whole", "Its sender added: ", el("bdi", {}, tip.remark)),
+  tip.messages.map(messageOf));
 
 export function show(query, signal) {
   if (!state.archive.can_write) return readOnly();
@@ -45,10 +55,13 @@ export function show(query, signal) {
   const load = (own) => Promise.all([
     api(`${storyPath({ id })}/tips`, { query: { offset: offsetOf(query), limit: PAGE }, signal: own }),
     api("inbox/stories", { query: { story: id }, signal: own }), api("templates", { signal: own }),
+    api(`${storyPath({ id })}/history`, { signal: own }), api("inbox/corrections", { signal: own }),
   ]);
-  const again = keepFresh(out, load, ([{ total, tips }, page, templates]) => [
+  const again = keepFresh(out, load, ([{ total, tips }, page, templates, { history }, { corrections }]) => [
+    correctionNotices(corrections.filter((each) => each.fact_check_id === page.stories[0]?.fact_check_id), again),
     page.stories.map((story) => storyCard(story, { page, templates, again })),
-    el("h2", {}, "Its tips"),
+    historyOf(id, history, again),
+    el("h2", { className: "section" }, "Its tips"),
     row(button("Split ticked tips off", split), button("Erase ticked tips", () => erase(total))),
     tips.map(tipCard), pageLinks("story", query, total),
   ], signal);
