@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dejacheck.cli import console
 from dejacheck.errors import InputError
 from dejacheck.records import Filters
 
@@ -95,6 +96,19 @@ def opened(folder: Path) -> "Archive":
     from dejacheck.archive.archive import Archive
 
     return Archive(folder)
+
+
+def is_new(folder: Path) -> bool:
+    from dejacheck.archive.store.database import FILE_NAME
+
+    return not (folder / FILE_NAME).exists()
+
+
+def make_empty(folder: Path, system: str = "default") -> None:
+    from dejacheck.archive.archive import Archive
+
+    console.note(f"Making a new, empty archive in {folder}. Its models may need downloading.")
+    Archive.create(folder, system=system)
 
 
 def day(name: str, text: str | None) -> dt.date | None:

@@ -115,8 +115,6 @@ def serve(
     Example:
       dejacheck serve my-archive --port 8000 --newsroom example.org
     """
-    from dejacheck.archive.archive import Archive
-    from dejacheck.archive.store.database import FILE_NAME
     from dejacheck.search.recipes.choosing import load_system
     from dejacheck.server import running
     from dejacheck.server.settings import Settings
@@ -132,11 +130,10 @@ def serve(
         refresh_minutes=refresh_minutes,
         allow_private_sources=allow_private_sources,
     )
-    if not (read_only or (archive / FILE_NAME).exists()):
+    if opt.is_new(archive) and not read_only:
         settings.check_it_is_guarded(has_team=False)
-        console.note(f"Making a new, empty archive in {archive}. Its models may need downloading.")
-        Archive.create(archive, system=system or "default")
-    opened = Archive(archive)
+        opt.make_empty(archive, system or "default")
+    opened = opt.opened(archive)
     if system and not load_system(system).has_name_of(opened.system):
         raise InputError(f"{archive} has another system: change it with `dejacheck upgrade`")
     running.serve(opened, settings, port, lambda url: console.note(f"Serving at {url}"))

@@ -64,15 +64,20 @@ def add_user(
 ) -> None:
     """Make an account. It asks for the password, or reads it from standard input.
 
+    A new folder becomes an empty archive.
+
     \b
     Example:
       dejacheck users add my-archive ana --role editor
     """
     from dejacheck.desk.team import credentials, users
 
-    was_open = not credentials.are_in_use(file := _file(archive))
     users.checked(name, role or "editor")
-    member = users.add(file, name, _new_password(), role)
+    password = _new_password()
+    if opt.is_new(archive):
+        opt.make_empty(archive)
+    was_open = not credentials.are_in_use(file := _file(archive))
+    member = users.add(file, name, password, role)
     console.say(f"{member.name} can sign in, as {member.role}.")
     if was_open:
         console.note("From now on, everyone must sign in to this archive's server.")

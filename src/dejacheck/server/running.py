@@ -17,13 +17,13 @@ from dejacheck.server.log import log
 from dejacheck.server.settings import STALL_SECONDS, Settings
 
 _SECONDS_FOR_REQUESTS = 8  # How long a shutdown waits for the requests that are under way.
-_SECONDS_TO_EXIT = 25  # systemd and Docker are told to wait for 30.
+SECONDS_TO_EXIT = 25  # systemd and Docker are told to wait for 30.
 
 
 class _Server(uvicorn.Server):
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """A model's thread cannot be interrupted. All stored work survives a kill."""
-        deadline = threading.Timer(_SECONDS_TO_EXIT, _exit_now)
+        deadline = threading.Timer(SECONDS_TO_EXIT, _exit_now)
         deadline.daemon = True
         deadline.start()
         super().handle_exit(sig, frame)
