@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 from fastapi.testclient import TestClient
@@ -24,6 +25,7 @@ from dejacheck.ingest.feeds import sources
 from dejacheck.server.app import create_app
 from dejacheck.server.settings import Settings
 from tests import invented
+from tests.desk.desk import work
 from tests.desk.services import Services
 from tests.ingest.test_refresh import review, rss
 from tests.site import local_site
@@ -52,13 +54,15 @@ def later():
         inbox.archive.add(answers[start : start + 10], replace=True)
         matching.catch_up(inbox)
     found = [
-        (story["status"], story["fact_check_id"] in qrels[tip])
+        (story["status"], story["fact_check_id"] in qrels[tip], story["answerable"])
         for story in listing.stories(inbox, listing.View())
         for tip in story["tips"]
     ]
-    answered = [is_right for status, is_right in found if status == "answered"]
-    row = [len(found), np.mean([right for _, right in found]), len(answered), np.mean(answered)]
-    return markdown(["Tips", "With the right fact-check", "Answered", "Of those, right"], [row])
+    answered = [is_right for status, is_right, _ in found if status == "answered"]
+    shown = [is_answerable for _, is_right, is_answerable in found if is_right]
+    row = [len(found), len(shown) / len(found), np.mean(shown), len(answered), np.mean(answered)]
+    header = ["Tips", "With the right fact-check", "Of those, now answerable"]
+    return markdown([*header, "Answered", "Of those, right"], [row])
 
 
 def _pad(inbox, size):
@@ -70,12 +74,14 @@ def _pad(inbox, size):
         now = int(time.time())
         for n in range(first, first + size - have):
             vector = rng.integers(-127, 128, 384, np.int8).tobytes()
-            connection.execute("INSERT INTO wordings VALUES (?, ?, 0)", (n, n))
+            connection.execute("INSERT INTO wordings VALUES (?, ?, 0, '')", (n, n))
             connection.execute("INSERT INTO vectors VALUES (?, 0, ?)", (n, vector))
-            connection.execute("INSERT INTO stories (id, leader) VALUES (?, ?)", (n, n))
+            connection.execute(
+                "INSERT INTO stories (id, leader, tip_count) VALUES (?, ?, 1)", (n, n)
+            )
             connection.execute(
                 "INSERT INTO tips VALUES "
-                "(NULL, ?1, ?1, ?1, ?1, ?2, ?3, 'web', 'en', '', '', 0, ?4, '', 0)",
+                "(NULL, ?1, ?1, ?1, ?1, ?2, ?3, 'web', 'en', '', '', 0, ?4, '', 0, NULL, '')",
                 (n, now - n % (30 * DAY), now, texts[n % len(texts)]),
             )
 
@@ -142,9 +148,9 @@ def kills(count=200):
         for turn in range(10**6):
             if killed.total() >= count:
                 break
-            kind, sent = ("add", "refresh", "serve")[turn % 3], len(services.sent)
+            kind, sent = ("add", "refresh", "serve")[turn % 3], len(services.messages)
             ids, process = started(kind, turn)
-            while kind == "serve" and len(services.sent) == sent:
+            while kind == "serve" and len(services.messages) == sent:
                 time.sleep(0.005)
             time.sleep(rng.uniform(0.3, longest[kind]) if kind in longest else rng.uniform(0, 0.1))
             process.kill()
@@ -152,13 +158,15 @@ def kills(count=200):
                 acknowledged.update(ids)
             killed[kind] += process.returncode == -signal.SIGKILL
         confirmed = next(chats) - len(services.updates)
+        with mock.patch.dict(os.environ, services.environment):
+            work(Inbox(archive))  # What the last server left in its queue.
     with Inbox(archive).read() as connection:
         stored = {id for (id,) in connection.execute("SELECT id FROM tips")}
         senders = {
             int(a) for (a,) in connection.execute("SELECT address FROM tips WHERE address != ''")
         }
         states = dict(connection.execute("SELECT state, count(*) FROM replies GROUP BY state"))
-    replies = Counter(message for _, _, message in services.sent)
+    replies = Counter((message.to, message.kind) for message in services.messages)
     return json.dumps(
         {
             "kills": killed,

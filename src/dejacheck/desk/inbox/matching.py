@@ -80,13 +80,14 @@ class _Run:
         sure = self._marks.thresholds.get("match", 1.0)
         self._placer = Placer(inbox, self._verifier, self._gallery, sure)
         self._found: dict[int, set[str]] = {}
+        self._done = self._total = 0
 
     def run(self) -> bool:
         """Returns False if it stopped early because the archive has changed again."""
         self._apply_changes()
         with self._inbox.read() as connection:
             select = f"SELECT count(*) FROM wordings WHERE due AND due != {ONCE_EMBEDDED}"
-            (total,), done = column(connection, select), 0
+            (self._total,) = column(connection, select)
         while True:
             self._look_up_awaited()
             with self._inbox.read() as connection:
@@ -94,11 +95,14 @@ class _Run:
                 wordings = again or column(connection, _DUE, NEW, _BATCH)
             if not wordings:
                 return True
-            self._progress("looking up tips", min(done, total), total)
+            self._report_progress()
             self._look_up(wordings, is_new=not again, between=self._look_up_awaited)
-            done += len(wordings)
+            self._done += len(wordings)
             if self._inbox.archive.changes.marks() != self._marks:
                 return False
+
+    def _report_progress(self) -> None:
+        self._progress("looking up tips", self._done, max(self._done, self._total))
 
     def _apply_changes(self) -> None:
         inbox, marks = self._inbox, self._marks
@@ -123,7 +127,7 @@ class _Run:
             with self._inbox.read() as connection:
                 if not (found := connection.execute(_AWAITED).fetchone()):
                     return
-            self._progress("looking up tips", 0, 0)
+            self._report_progress()
             with urgently():
                 self._look_up([found[0]], is_new=found[1] == NEW)
 
