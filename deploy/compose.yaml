@@ -2,7 +2,7 @@
 name: dejacheck
 
 services:
-  dejacheck:
+  server:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
@@ -22,7 +22,7 @@ services:
     image: caddy:2
     environment:
       TIP_LINE_HOST: ${DEJACHECK_ALLOW_HOSTS:?set it in .env}
-      TIP_LINE_SERVER: dejacheck:8000
+      TIP_LINE_SERVER: server:8000
     ports: ["80:80", "443:443"]
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro

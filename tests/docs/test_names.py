@@ -15,7 +15,7 @@ from tests.docs.pages import NAMES, ROOT, Page
 from tests.docs.reader import COMMAND_LINE, find_command
 
 FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
-OTHER_PROGRAMS = {"curl", "git", "mypy", "pip", "pytest", "ray", "ruff", "ssh"}
+OTHER_PROGRAMS = {"curl", "docker", "git", "mypy", "pip", "pytest", "ray", "ruff", "ssh"}
 
 
 def example(text):
@@ -127,7 +127,7 @@ def unknown_routes(page, server):
     ]
 
 
-@pytest.mark.parametrize("name", ["docs/server.md", "docs/inbox.md"])
+@pytest.mark.parametrize("name", ["docs/server.md", "docs/inbox.md", "docs/team.md"])
 def test_routes_exist(name, server):
     assert unknown_routes(Page(name), server) == []
 

@@ -21,7 +21,7 @@ from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.languages import language_of_country, language_shown_by
 from dejacheck.search.grouping import makes_no_claim
 from dejacheck.search.verifier.verdicts import verifier_of
-from dejacheck.text.language import language_code
+from dejacheck.text.language import language_code, same_language
 from dejacheck.text.links import find_links
 from dejacheck.text.masking import masked
 from dejacheck.text.tokens import words
@@ -75,6 +75,8 @@ class _Turn:
             or chat.likely_language
             or language_of_country(message.country, voice.languages)
         )
+        if is_telling and same_language(shown, likely):  # Malay is often taken for Indonesian.
+            shown = likely
         chats.change(
             self._connection,
             chat.id,
