@@ -1,6 +1,8 @@
 """Every message gets an answer, and several messages about one thing are one tip."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dejacheck import FactCheck
 from dejacheck.archive.store.personal.database import DAY
@@ -394,3 +396,13 @@ def test_three_long_claims_fit_in_whatsapps_list(services, inbox, greeted):
     (offer,) = services.messages
     whatsapp(inbox, services.choice_from_whatsapp(offer, 2))
     assert len(offer.buttons) == 4 and offer.buttons[2][1][3:10] in services.messages[1].text
+
+
+ANY_TEXT = st.text(st.characters(exclude_categories=()), min_size=1, max_size=30)
+
+
+@given(text=ANY_TEXT | st.sampled_from(["²", "٢", "/", "\0", " ", "Owls \ud83d spy"]))
+def test_any_text_is_answered(services, inbox, text):
+    services.write(chat := len(services.messages) + 1, text)
+    work(inbox)
+    assert services.to(chat)

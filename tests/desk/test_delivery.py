@@ -82,6 +82,14 @@ def test_a_passing_error_is_shown_and_tried_again(services, inbox, asked, later,
     assert (last_reply(inbox), len(services.sent)) == (("sent", ""), 1)
 
 
+def test_an_outage_does_not_use_up_the_other_replies(services, inbox):
+    for chat in range(3):
+        services.write(chat, "/start")
+    services.faults += [(502, "")] * 3
+    work(inbox)
+    assert len(services.faults) == 2
+
+
 def test_a_passing_error_that_lasts_a_day_is_final(services, inbox, asked, later):
     confirm(inbox)
     services.faults += [(400, whatsapp_error(131056))] * 100

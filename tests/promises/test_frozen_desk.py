@@ -12,10 +12,11 @@ import pytest
 
 from dejacheck import Archive
 from dejacheck.archive.store.personal import database, migrations
-from dejacheck.desk.inbox import erasing, listing, outbox
+from dejacheck.desk.inbox import corrections, erasing, listing, outbox
 from dejacheck.desk.inbox.answering import answer
 from dejacheck.desk.inbox.database import Inbox, preferences
 from dejacheck.desk.inbox.matching import catch_up
+from dejacheck.desk.report.figures import report
 from dejacheck.text.masking import masked
 from tests.archive.test_migrations import DYING
 from tests.desk.desk import all_bytes, chats, page, story_of, work
@@ -158,3 +159,17 @@ def test_a_kill_at_any_statement_is_survived(tmp_path):
         if ran.returncode == 0:
             break
     assert ran.returncode == 0 and point > 100
+
+
+def test_its_tips_are_searched_and_reported_and_its_senders_can_be_corrected(folder, services):
+    inbox = opened(folder)
+    assert [story["name"] for story in page(inbox, words="giraffes")["stories"]] == ["Zoo"]
+    found = report(inbox)
+    assert found.tips + found.messages_with_no_claim == len(EXPECTED["desk"]["tips"])
+    assert (found.answered_by["verdict"], found.new_senders) == (1, 9)
+    inbox.archive.edit("ferry", rating="True")
+    work(inbox)
+    assert corrections.correct(inbox, "ferry").replies == 1
+    services.write(1, "delete my data")
+    work(inbox)
+    assert report(inbox).tips == found.tips and not corrections.owed(inbox)

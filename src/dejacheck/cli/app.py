@@ -19,6 +19,7 @@ from dejacheck.cli import (
     research,
     serving,
     sources,
+    stories,
     team,
 )
 from dejacheck.cli.console import note
@@ -55,6 +56,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+inbox.commands.add_typer(stories.commands)
 inbox.commands.add_typer(replying.commands)
 for group in (lookup, archives, records, newsroom, serving, inbox, team, sources, research):
     app.add_typer(group.commands)

@@ -8,7 +8,7 @@ from pydantic import Field
 from dejacheck.desk import texts
 from dejacheck.desk.inbox import corrections, messaging
 from dejacheck.server import schemas
-from dejacheck.server.inbox_routes import SeenFactCheck
+from dejacheck.server.inbox_schemas import SeenFactCheck
 from dejacheck.server.schemas import Label
 from dejacheck.server.service import WRITES, Edited, Served, record_out
 

@@ -34,6 +34,9 @@ _LONGEST_QUESTION = 25  # Words. A longer message is a tip, whatever the verifie
 
 
 def hear(inbox: Inbox, voice: Voice, channel: str, message: Message) -> None:
+    # An app that cuts a text may cut an emoji in half.
+    own, quoted = (t.encode(errors="replace").decode() for t in (message.text, message.quoted_text))
+    message = replace(message, text=own, quoted_text=quoted)
     with inbox.write() as connection, tips.writing(connection) as writer:
         key = Keys(connection).message(channel, message.address, message.id)
         insert = "INSERT OR IGNORE INTO heard VALUES (?, ?, NULL) RETURNING 1"

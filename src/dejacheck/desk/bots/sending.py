@@ -11,7 +11,7 @@ from dejacheck.desk.inbox.database import Inbox
 from dejacheck.records import Progress, no_progress
 
 RETRY_SECONDS = 30
-"""How long a bot pauses when its app takes no replies at all."""
+"""How long a bot pauses when its app is in trouble, so that the next replies are not lost too."""
 log = logging.getLogger("dejacheck")
 
 
@@ -23,7 +23,8 @@ def send_owed(inbox: Inbox, app: App, progress: Progress = no_progress) -> float
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL):
             outcome = Outcome("queued", "the service could not be reached", wait=RETRY_SECONDS)
         except httpx.HTTPError as error:
-            outcome = Outcome("sending", f"the service did not answer ({type(error).__name__})")
+            cause = f"the service did not answer ({type(error).__name__})"
+            outcome = Outcome("sending", cause, wait=RETRY_SECONDS)
         delivery.settle(inbox, app, reply, outcome)
         if outcome.wait:
             log.warning(
@@ -39,7 +40,9 @@ def outcome_of_refusal(response: httpx.Response, cause: str) -> Outcome:
     cause = cause or f"the service answered {response.status_code}"
     if response.status_code in {401, 404, 429}:
         return Outcome("queued", cause, wait=RETRY_SECONDS)
-    return Outcome("sending" if response.is_server_error else "failed", cause)
+    if response.is_server_error:
+        return Outcome("sending", cause, wait=RETRY_SECONDS)
+    return Outcome("failed", cause)
 
 
 def json_of(response: httpx.Response) -> dict[str, Any]:

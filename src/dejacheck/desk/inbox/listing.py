@@ -4,52 +4,28 @@ import datetime as dt
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dejacheck.archive.store.personal.database import DAY
-from dejacheck.archive.store.personal.keys import searchable
 from dejacheck.archive.store.personal.queries import column, setting
 from dejacheck.archive.store.personal.schema import NEW
 from dejacheck.archive.store.sqlite import Connection
 from dejacheck.desk.cluster import fact_check_cells
 from dejacheck.desk.inbox.database import Inbox, moment
-from dejacheck.desk.inbox.editing import plain_tag
-from dejacheck.desk.inbox.outbox import ANSWERS, AWAITS_A_REPLY, MAY_BE_SENT_TO, REPLY_THAT_COVERS
+from dejacheck.desk.inbox.outbox import ANSWERS, AWAITS_A_REPLY, MAY_BE_SENT_TO
 from dejacheck.desk.inbox.pictures import thumbnail
-from dejacheck.desk.inbox.stories import STATUSES, NoSuchStory
+from dejacheck.desk.inbox.stories import NoSuchStory
+from dejacheck.desk.inbox.views import BOTS_TIPS, FAILED, HELD, LISTS, ORDERS, View
 from dejacheck.desk.team import users
-from dejacheck.errors import InputError
 from dejacheck.formats import output
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.sheets import write_sheet
 from dejacheck.formats.times import latest_possible
-from dejacheck.text.language import language_code
 
+__all__ = ["View", "export", "page", "stories", "tips_of"]
 CHART_DAYS = 14
 _WORDINGS_SHOWN = 5
-_MOST_WORDS = 50  # Of a search, which are more than enough to tell a pasted tip from any other.
-_BOTS_TIPS = "tips INDEXED BY tips_of_bots WHERE story = stories.id AND message != ''"
-_HELD = "FROM replies CROSS JOIN tips ON number = tip WHERE state = 'held'"
-_FAILED = f"""FROM replies AS failed CROSS JOIN tips ON number = failed.tip
-    WHERE failed.state IN ('failed', 'expired') AND failed.{ANSWERS} AND {MAY_BE_SENT_TO}
-    AND NOT EXISTS ({REPLY_THAT_COVERS} AND replies.id > failed.id AND {ANSWERS}
-        AND state != 'cancelled')"""
-LISTS = {
-    **{status: f"status = '{status}'" for status in STATUSES},
-    "answerable": "is_answerable",
-    "flagged": "flag != ''",
-    "awaiting": f"status = 'answered' AND EXISTS (SELECT 1 FROM {_BOTS_TIPS} AND {AWAITS_A_REPLY})",
-    "held": f"stories.id IN (SELECT story {_HELD})",
-    "failed": f"stories.id IN (SELECT story {_FAILED})",
-    "all": "true",
-}
-ORDERS = {
-    "size": "size DESC, recent DESC",
-    "growth": "recent DESC, size DESC",
-    "newest": "newest DESC",
-}
 _DISPUTED = """SELECT 1 FROM answers CROSS JOIN tips USING (wording)
     WHERE story = ? AND fact_check = ? AND is_disputed LIMIT 1"""
 _FIELDS = {
@@ -59,78 +35,6 @@ _FIELDS = {
     "recent": "recent", "first": "first", "last": "last", "text": "leader", "assignee": "assignee",
     "tags": "tags",
 }  # fmt: skip
-
-
-@dataclass(frozen=True, kw_only=True)
-class View:
-    """Which stories to list. With a channel, language or day, only such tips are counted.
-
-    All of the `words` must be in one of a story's tips, or in its name, note and tags.
-    """
-
-    show: str = "all"
-    order: str = "size"
-    channel: str | None = None
-    language: str | None = None
-    since: dt.date | None = None
-    until: dt.date | None = None
-    story: int | None = None
-    words: str | None = None
-    tag: str | None = None
-    assignee: str | None = None
-
-    def __post_init__(self) -> None:
-        for value, known in ((self.show, LISTS), (self.order, ORDERS)):
-            if value not in known:
-                raise InputError(f"{value} is not one of {', '.join(known)}")
-        if self.language and not language_code(self.language):
-            raise InputError(
-                f"{self.language} is not a language code, such as pt", field="language"
-            )
-
-    @property
-    def tip_filter(self) -> tuple[str, list[Any]]:
-        """The filters as an SQL condition on a tip, and its parameters."""
-        start, end = (day and _midnight(day) for day in (self.since, self.until))
-        conditions = {
-            "channel = ?": self.channel and self.channel.lower(),
-            "language = ?": self.language and language_code(self.language),
-            "time >= ?": start,
-            "time < ?": end and end + DAY,
-            "story = ?": self.story and min(self.story, 2**63 - 1),
-        }
-        used = {text: value for text, value in conditions.items() if value}
-        return " AND ".join(used) or "true", list(used.values())
-
-    def story_filter(self, connection: Connection) -> str:
-        """The other filters, as an SQL condition on a story."""
-        found = []
-        if words := searchable(self.words or "").replace('"', " ").split():
-            found.append(_with_words(connection, words))
-        if self.tag:
-            select = (
-                "SELECT stories.id FROM stories, json_each(tags) WHERE tags != '[]' AND value = ?"
-            )
-            found.append(set(column(connection, select, plain_tag(self.tag))))
-        if self.assignee:
-            rows = connection.execute("SELECT id, assignee FROM stories WHERE assignee != ''")
-            wanted = users.key_of(self.assignee)
-            found.append({id for id, name in rows if users.key_of(name) == wanted})
-        return f"id IN ({', '.join(map(str, set.intersection(*found)))})" if found else "true"
-
-
-def _with_words(connection: Connection, words: list[str]) -> set[int]:
-    """Parts of words count too, since Thai has no spaces and other languages have endings."""
-    words = words[:_MOST_WORDS]
-    wordings = f"SELECT number FROM wordings WHERE {' AND '.join(['instr(words, ?)'] * len(words))}"
-    found = set(column(connection, f"SELECT story FROM tips WHERE wording IN ({wordings})", *words))
-    select = "SELECT id, name || ' ' || note || ' ' || tags FROM stories WHERE is_edited"
-    written = ((id, searchable(text)) for id, text in connection.execute(select))
-    return found | {id for id, text in written if all(word in text for word in words)}
-
-
-def _midnight(day: dt.date) -> int:
-    return int(dt.datetime.combine(day, dt.time(), dt.UTC).timestamp())
 
 
 def _now(connection: Connection) -> int:
@@ -212,7 +116,7 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
                 connection, f"SELECT count(*) FROM wordings WHERE due AND due = {NEW}"
             )[0],
             "last_tip": setting(connection, "clock", 0),
-            "held": column(connection, f"SELECT count(*) {_HELD}")[0],
+            "held": column(connection, f"SELECT count(*) {HELD}")[0],
         }
 
 
@@ -221,7 +125,7 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
 
     The language that most of them wrote in comes first, and within it the newest wording.
     """
-    waiting = f"FROM stories CROSS JOIN {_BOTS_TIPS} AND stories.id = ? AND {AWAITS_A_REPLY}"
+    waiting = f"FROM stories CROSS JOIN {BOTS_TIPS} AND stories.id = ? AND {AWAITS_A_REPLY}"
     order = "sum(count(*)) OVER (PARTITION BY language) DESC, wording DESC"
     select = f"SELECT text, language {waiting} GROUP BY wording ORDER BY {order}"
     wordings = connection.execute(select, (id,)).fetchall()
@@ -231,7 +135,7 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
     everyone = f"SELECT count(DISTINCT chat) {own_tips} WHERE story = ? AND message != ''"
     picks = f"""SELECT fact_check, count(DISTINCT chat) {own_tips} JOIN picks ON tip = number
         WHERE story = ? AND message != '' GROUP BY 1 ORDER BY 2 DESC"""
-    failed = f"SELECT failed.cause, count(*) {_FAILED} AND story = ? GROUP BY 1 ORDER BY 2 DESC"
+    failed = f"SELECT failed.cause, count(*) {FAILED} AND story = ? GROUP BY 1 ORDER BY 2 DESC"
     return {
         "awaiting": {
             "senders": column(connection, senders, id)[0],
@@ -248,7 +152,7 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
             {"cause": cause, "replies": n} for cause, n in connection.execute(failed, (id,))
         ],
         "approved_reply": next(iter(column(connection, approved, id)), None),
-        "held": column(connection, f"SELECT count(*) {_HELD} AND story = ?", id)[0],
+        "held": column(connection, f"SELECT count(*) {HELD} AND story = ?", id)[0],
         "merged": bool(column(connection, "SELECT 1 FROM merges WHERE story = ? LIMIT 1", id)),
     }
 
