@@ -129,7 +129,8 @@ def test_from_an_empty_server_to_a_restored_and_upgraded_tip_line(machine, web):
         until(lambda: all("choices" in services.kinds(to) for to in (1, "+447911123456")))
         backup = machine.run("dejacheck-backup").strip()
 
-    machine.run(f"mv archive damaged; dejacheck backup {backup} archive; dejacheck check archive")
+    machine.run(f"mv archive before; mkdir -m 700 archive; tar -cC {backup} . | tar -xC archive")
+    machine.run("dejacheck check archive")
     machine.build()
     with machine.serving() as client:
         (story,) = client.get("/api/v1/inbox/stories").json()["stories"]

@@ -1,5 +1,7 @@
 """Every message gets an answer, and several messages about one thing are one tip."""
 
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,10 +10,21 @@ from dejacheck import FactCheck
 from dejacheck.archive.store.personal.database import DAY
 from dejacheck.desk import texts
 from dejacheck.desk.bots.responding import respond
-from dejacheck.desk.inbox import editing, erasing, listing, tips
+from dejacheck.desk.inbox import editing, erasing, listing, messaging, tips
 from dejacheck.desk.inbox.answering import answer
 from dejacheck.desk.inbox.database import preferences
-from tests.desk.desk import GARLIC, all_bytes, chats, hear, page, send, story_of, whatsapp, work
+from tests.desk.desk import (
+    GARLIC,
+    WOLVES,
+    all_bytes,
+    chats,
+    hear,
+    page,
+    send,
+    story_of,
+    whatsapp,
+    work,
+)
 from tests.desk.services import BOT
 from tests.drawn import saved, scene
 
@@ -406,3 +419,132 @@ def test_any_text_is_answered(services, inbox, text):
     services.write(chat := len(services.messages) + 1, text)
     work(inbox)
     assert services.to(chat)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hi, I would like you to delete my personal data please",
+        "I want my data removed",
+        "don't message me again",
+        "quiero que borren mis datos",
+        "não quero mais receber mensagens",
+        "effacez toutes mes données",
+        "मेरा सारा डेटा डिलीट कर दो",
+    ],
+)
+def test_a_request_to_leave_in_other_words_is_told_how(services, inbox, offered, text):
+    services.write(1, text)
+    work(inbox)
+    assert services.kinds(1) == ["leaving"] and story_of(inbox, GARLIC)
+
+
+@pytest.mark.parametrize(
+    ("typed", "kinds"),
+    [
+        (["1️⃣"], ["picked"]),
+        (["number 1"], ["picked"]),
+        (["Yes!"], ["picked"]),
+        (["ninguna"], ["noted"]),
+        (["the first one", "5", "1."], ["which", "which", "picked"]),
+        (["1", "2", "1", "valeu"], ["picked", "noted", "more", "more"]),
+    ],
+    ids=str,
+)
+def test_a_typed_choice_is_no_tip(services, inbox, offered, typed, kinds):
+    for text in typed:
+        services.write(1, text)
+        work(inbox)
+    assert (services.kinds(1), len(all_tips(inbox))) == (kinds, 1)
+
+
+def test_a_number_is_for_the_quoted_offer_or_else_one_that_is_still_open(services, inbox, offered):
+    for text in (WOLVES, "The moon will turn green on the night of the spring equinox"):
+        services.write(1, text)
+    work(inbox)
+    services.write(1, "1", reply_to_message={"message_id": offered.remote, "from": {"id": 123}})
+    services.write(1, "1")
+    services.write(1, "1")
+    work(inbox)
+    assert [m.text.split("/")[-1] for m in services.messages[2:]] == ["garlic", "moon", "wolves"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "pause", "count"), [({}, 20, 1), ({}, 300, 2), ({"forward_origin": {}}, 20, 2)]
+)
+def test_what_is_typed_after_a_picture_is_its_caption(
+    services, inbox, web, later, fields, pause, count
+):
+    services.send_photo(web, 1, saved(scene(1), "JPEG"))
+    work(inbox)
+    later(pause)
+    services.write(1, OWLS, **fields)
+    work(inbox)
+    (tip,) = [tip for tip in all_tips(inbox) if tip["text"] == OWLS]
+    assert (len(all_tips(inbox)), bool(tip["thumbnail"]), len(services.to(1))) == (
+        count,
+        count == 1,
+        3,
+    )
+
+
+@pytest.mark.parametrize("first", ["hi", "Raw garlic cures"])
+def test_an_edited_message_replaces_its_tip(services, inbox, greeted, first):
+    number = services.write(1, first)
+    edited = services.updates[-1]["message"] | {"text": OWLS, "edit_date": int(time.time())}
+    whatsapp(inbox, original := services.from_whatsapp(ANA, first))
+    services.updates.append({"update_id": 1000, "edited_message": edited})
+    content = {"type": "text", "text": {"body": OWLS}}
+    edit = {"original_message_id": original["id"], "message": content}
+    whatsapp(inbox, services.from_whatsapp(ANA, type="edit", edit=edit))
+    assert [tip["text"] for tip in all_tips(inbox)] == [OWLS] * 2
+    assert [message.quotes for message in services.to(1)] == [number] * 2
+
+
+def test_a_contact_after_a_tip_is_not_said_to_be_kept(services, inbox, offered):
+    services.write(1, "", contact={"phone_number": "+12025550188"})
+    work(inbox)
+    assert services.kinds(1) == ["ask"]
+
+
+def test_what_a_sender_tells_an_editor_stays_with_their_tip(services, inbox, greeted, later):
+    services.write(1, OWLS)
+    work(inbox)
+    later(3600)
+    messaging.send(inbox, story_of(inbox, OWLS)["id"], text="Where did you see this?")
+    for text in ("My aunt posted it in the church group", GARLIC):
+        work(inbox)
+        services.write(1, text)
+    work(inbox)
+    assert {tip["text"]: tip["remark"] for tip in all_tips(inbox)} == {
+        OWLS: "My aunt posted it in the church group",
+        GARLIC: "",
+    }
+    assert story_of(inbox, OWLS)["remarks"] == 1
+
+
+def test_a_group_is_greeted_once_and_bystanders_are_not_kept(services, inbox):
+    for user in (5, 6):
+        services.write(GROUP, f"/check {GARLIC}", user=user)
+    work(inbox)
+    offer = services.messages[1]
+    services.press(offer, 0, user=777_001)
+    ours = {"message_id": offer.remote, "from": {"id": 123}}
+    services.write(GROUP, "lol told you so Dave", user=777_002, reply_to_message=ours)
+    work(inbox)
+    work(inbox)
+    assert services.kinds(GROUP) == ["greeting", "choices", "choices", "picked"]
+    assert not story_of(inbox, GARLIC)["picks"] and len(all_tips(inbox)) == 2
+    with inbox.read() as connection:
+        assert connection.execute("SELECT person FROM chats").fetchall() == [("5",), ("6",)]
+
+
+def test_the_verdict_is_in_the_senders_language_and_not_the_forwards(services, inbox):
+    forward = {"forward_origin": {"type": "user"}}
+    services.write(1, "Hola")
+    services.write(1, GARLIC, **forward)
+    work(inbox)
+    answer(inbox, story_of(inbox, GARLIC)["id"], "garlic")
+    services.write(2, GARLIC, sender={"language_code": "de"}, **forward)
+    work(inbox)
+    assert {to: text.split()[2] for to, text, _ in services.sent} == {1: "publicó", 2: "hat"}

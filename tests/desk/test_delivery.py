@@ -249,11 +249,16 @@ def test_what_a_sender_writes_after_the_template(services, inbox, asked, later, 
     assert services.kinds(TO_ANA) == ["template", *kinds]
 
 
-def test_a_rating_that_changes_while_an_answer_waits_is_not_sent(services, inbox, asked, later):
+@pytest.mark.parametrize("is_noticed_first", [False, True])
+def test_a_rating_that_changes_while_an_answer_waits_is_not_sent(
+    services, inbox, asked, later, is_noticed_first
+):
     later(DAY)
     confirm(inbox)
     work(inbox)
     inbox.archive.edit("garlic", rating="True")
+    if is_noticed_first:
+        work(inbox)
     whatsapp(inbox, services.from_whatsapp(ANA, "Yes"))
     assert services.kinds(TO_ANA) == ["template", "noted"]
 
@@ -280,3 +285,11 @@ def test_meta_may_close_the_window_before_our_clock_does(services, inbox, asked)
     services.last_heard[TO_ANA] -= DAY
     work(inbox)
     assert (services.kinds(TO_ANA), last_reply(inbox)[0]) == (["template"], "waiting")
+
+
+def test_a_greeting_that_came_too_late_goes_when_its_sender_writes_again(services, inbox):
+    whatsapp(inbox, services.from_whatsapp(ANA, GARLIC, age=2 * DAY))
+    confirm(inbox)
+    work(inbox)
+    whatsapp(inbox, services.from_whatsapp(ANA, "Yes"))
+    assert services.kinds(TO_ANA) == ["template", "answer", "greeting"]

@@ -21,7 +21,7 @@ from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.matching import catch_up
 from dejacheck.desk.inbox.undoing import undo
 from dejacheck.desk.team import users
-from tests.desk.desk import GARLIC, WOLVES, all_bytes, page, story_of, work
+from tests.desk.desk import GARLIC, WOLVES, all_bytes, client_of, page, story_of, work
 
 BRIDGE = "The new bridge in Port Avalon cost taxpayers 700 million dollars"
 ZEBRAS = "Zèbres échappés du zoo de Tarn"
@@ -99,6 +99,7 @@ def test_undo_brings_back_the_stories_and_the_feedback(inbox, first, action):
     undo(inbox, id)
     after = state(inbox)
     for story in (*before[0], *after[0]):
+        del story["last_change"]
         del story["approved_reply"]  # It is sent again only once an editor has confirmed it again.
     assert after == before
 
@@ -225,10 +226,7 @@ def test_a_new_candidate_is_shown_before_an_old_one_until_it_is_rejected(inbox):
     assert page(inbox, show="answerable")["stories"][0]["fact_check_id"] == "later"
     editing.reject(inbox, id, "later")
     catch_up(inbox)
-    assert (found(inbox, show="answerable"), story_of(inbox, BRIDGE)["fact_check_id"]) == (
-        [],
-        "bridge",
-    )
+    assert story_of(inbox, BRIDGE)["fact_check_id"] == "bridge"
 
 
 def test_the_running_sums_equal_a_count_from_scratch(inbox):
@@ -270,3 +268,40 @@ def test_a_forward_takes_as_many_steps_in_a_large_story_as_in_a_small_one(inbox)
         tips.store(inbox, [tips.Tip(text=BRIDGE, mark=f"{size} {n}") for n in range(size)])
         costs.append(steps())
     assert costs[1] <= 1.1 * costs[0]
+
+
+@pytest.mark.parametrize("first", ["confirm another", "reject", "edit"])
+def test_a_decision_that_a_colleague_made_meanwhile_is_not_overruled_unseen(inbox, first):
+    (id,) = stored(inbox, BRIDGE)
+    client, path = client_of(inbox), f"inbox/stories/{id}"
+    seen = {"last_change": story_of(inbox, BRIDGE)["last_change"]}
+    editing.edit(inbox, id, note="A note is in nobody's way")
+    assert client.patch(path, json={"mark": "open"} | seen).status_code == 204
+    ACTIONS[first](Inbox(inbox.archive, "Ana"), id, None)
+    before, body = state(inbox), {"fact_check_id": "bridge"} | seen
+    replies = [
+        client.post(f"{path}/answer", json=body),
+        client.post(f"{path}/answer", json=body | {"same": False}),
+        client.patch(path, json={"mark": "checking"} | seen),
+    ]
+    assert all(reply.status_code == 409 and "Ana" in reply.text for reply in replies)
+    assert state(inbox) == before
+
+
+@pytest.mark.parametrize("action", ["reject", "confirm"])
+@pytest.mark.parametrize("percent", [25, 40], ids=["possible", "match"])
+def test_an_undo_puts_a_story_back_among_the_answerable(inbox, action, percent):
+    (id,) = stored(inbox, "The Kelby ferry company is going to raise its fares by 40 percent")
+    claim = f"The Kelby ferry company will raise its fares by {percent} percent."
+    inbox.archive.add([FactCheck(id="fares", claim=claim, rating="False")])
+    catch_up(inbox)
+    (editing.reject if action == "reject" else answer)(inbox, id, "fares")
+    assert not found(inbox, show="answerable")
+    undo(inbox, id)
+    catch_up(inbox)
+    assert found(inbox, show="answerable")
+
+
+def test_a_merged_story_says_where_it_went(inbox, cli):
+    merging.merge(inbox, ids := stored(inbox, GARLIC, ZEBRAS))
+    assert f"merged into story {ids[0]}" in cli("inbox", "show", inbox.archive.path, ids[1]).err

@@ -121,7 +121,13 @@ def test_the_desk_edits_a_text_and_adds_a_language(services, inbox, cli):
 
 @pytest.mark.parametrize(
     ("name", "language", "text"),
-    [("none", "en", "x" * 21), ("ask", "en", " "), ("ask", "zzzz", "Hi"), ("hello", "en", "Hi")],
+    [
+        ("none", "en", "x" * 21),
+        ("ask", "en", " "),
+        ("privacy", "en", "Kept {dayz} days"),
+        ("ask", "zzzz", "Hi"),
+        ("hello", "en", "Hi"),
+    ],
 )
 def test_a_text_that_could_not_be_sent_is_refused(bm25, name, language, text):
     with pytest.raises(InputError):

@@ -157,6 +157,7 @@ def test_a_named_token_signs_its_changes_and_can_be_revoked(team, cli):
     ("name", "password", "cause"),
     [
         ("ANA", PASSWORD, "is taken"),
+        ("The Command Line", PASSWORD, "is taken"),
         ("Di", "short", "10 to"),
         ("Di", "1" * 12, "too easy"),
         ("a/b", PASSWORD, "no slash"),
@@ -166,3 +167,10 @@ def test_a_named_token_signs_its_changes_and_can_be_revoked(team, cli):
 def test_a_bad_account_is_refused_with_its_cause(team, cli, name, password, cause):
     assert cause in cli("users", "add", team.path, name, stdin=password.encode()).err
     assert len(users.everyone(team.personal_data)) == len(ROLES)
+
+
+def test_a_new_password_lifts_the_lockout(team):
+    client = client_of(team)
+    assert [sign_in(client, "Cy", "wrong").status_code for _ in range(6)][-1] == 429
+    users.change(team.personal_data, "Cy", password="a new long one")
+    assert sign_in(client, "Cy", "a new long one").status_code == 201

@@ -37,8 +37,9 @@ def _inbox() -> None:
 
 def opened(folder: Path) -> "Inbox":
     from dejacheck.desk.inbox.database import Inbox
+    from dejacheck.desk.team.users import COMMAND_LINE
 
-    return Inbox(opt.opened(folder), "the command line")
+    return Inbox(opt.opened(folder), COMMAND_LINE)
 
 
 def caught_up(folder: Path) -> "Inbox":
@@ -196,7 +197,7 @@ def _show_story(story: dict[str, Any]) -> None:
     for pick in story["picks"]:
         chosen = pick["fact_check_id"] and f"the fact-check {pick['fact_check_id']}"
         lines.append(f"{pick['senders']:,} sender(s) chose {chosen or 'none of those offered'}.")
-    if senders := story["awaiting"]["senders"]:
+    if story["fact_check_id"] and (senders := story["awaiting"]["senders"]):
         lines.append(f"{senders:,} sender(s) have no reply yet.")
     lines += [
         f"Failed replies: {each['replies']:,}, as {each['cause']}" for each in story["failed"]

@@ -194,6 +194,7 @@ def report(
     console.say(f"From {found.since} to {found.until}:")
     for label, value in tables.headline(found):
         console.say(f"{label}: {value}", 2)
+    console.say(f"Other messages, which made no claim: {found.messages_with_no_claim:,}", 2)
     for table in (tables.languages, tables.channels, tables.stories) if found.tips else ():
         console.say(f"{(page := table(found)).name}:")
         for name, tips, *_ in page.rows:

@@ -28,6 +28,8 @@ def show_history(archive: opt.ArchivePath, story: Story, as_json: opt.AsJson = F
         return
     for each in entries:
         what = f"{each['editor'] or 'someone'} {each['description']}"
+        if each["story"] != story:
+            what += f", in story {each['story']} before the merge"
         console.say(f"{each['id']}. {each['time']}: {what}{' (undone)' * each['undone']}")
     if not entries:
         console.say("No editor has changed it.")
@@ -59,7 +61,7 @@ def undo(
 def edit(
     archive: opt.ArchivePath,
     story: Story,
-    name: Annotated[str | None, typer.Option(help="What the desk calls it.")] = None,
+    name: Annotated[str | None, typer.Option(help="What the desk and its reports call it.")] = None,
     note: Annotated[str | None, typer.Option(help="A note for the desk.")] = None,
     mark: Annotated[
         str | None, typer.Option(metavar="checking|dismissed|open", help="What is to be done.")

@@ -140,7 +140,7 @@ def remove_user(archive: opt.ArchivePath, name: Name) -> None:
     from dejacheck.desk.team import credentials, users
 
     users.remove(file := _file(archive), name, may_be_last=True)
-    console.say(f"The account {name} is removed.")
+    console.say(f"The account {name} is removed, and its stories are assigned to nobody.")
     if not credentials.are_in_use(file):
         console.note("That was the last one. After a restart, the server asks for no sign-in.")
 

@@ -1,5 +1,6 @@
 """What the bots say besides a verdict, and the desk's saved replies, in each language."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -73,11 +74,21 @@ def set_text(
     if text is not None:
         limit = LONGEST if kind == SAVED_REPLIES else _LIMITS.get(name, _USUAL_LIMIT)
         text = checked_text(text, limit)
+        fields = set(re.findall(r"\{[^\W\d]+\}", text)) - (
+            {"{days}"} if kind == BOT_TEXTS else set()
+        )
+        if fields:
+            raise InputError(f"{min(fields)} would be sent as it is, so take it out", field="text")
 
     def changed(stored: dict[str, ByLanguage]) -> dict[str, ByLanguage]:
         current = _with_built_in(kind, stored).get(name, {}).get(code, "")
         if previous is not None and current not in {previous, text}:
-            raise ConflictError(f"someone has changed this text meanwhile, to: {current}")
+            cause = (
+                "someone has changed this text meanwhile, to"
+                if previous
+                else "that name has a text already"
+            )
+            raise ConflictError(f"{cause}: {current}")
         own = {key: value for key, value in (stored.get(name, {}) | {code: text}).items() if value}
         return {key: value for key, value in (stored | {name: own}).items() if value}
 

@@ -7,7 +7,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from dejacheck.archive.store.personal.database import PersonalDatabase
-from dejacheck.desk.team import credentials
+from dejacheck.desk.team import credentials, users
 from dejacheck.errors import Message, Remedy
 from dejacheck.server.errors import GOOGLE_PREFIX, refusal
 from dejacheck.server.forwarding import sign_of_forwarding
@@ -58,7 +58,7 @@ class Access:
     async def _identify(self, request: Request) -> tuple[str, str]:
         settings, given = self._settings, secret_of(request)
         for token, name, role in (
-            (settings.token, "the server's token", "admin"),
+            (settings.token, users.SERVERS_TOKEN, "admin"),
             (settings.read_token, "the read token", "guest"),
         ):
             if token and secrets.compare_digest(token.encode(), given.encode(errors="replace")):

@@ -38,7 +38,7 @@ class Attempts:
             self._forget_before(now - WINDOW_SECONDS)
             if full := [self._times[k][0] for k, n in limits.items() if len(self._times[k]) >= n]:
                 wait = math.ceil(max(full) + WINDOW_SECONDS - now)
-                message = f"too many wrong passwords: try again in {math.ceil(wait / 60)} minute(s)"
+                message = f"too many wrong passwords: try again in {math.ceil(wait / 60)} min"
                 raise HTTPException(429, message, {"Retry-After": str(wait)})
             for key in limits:
                 self._times[key].append(now)

@@ -177,7 +177,7 @@ def answer_story(inbox: Edited, id: int, body: StoryAnswer) -> dict[str, int]:
         seen = body.model_dump(exclude={"fact_check_id", "same"}, exclude_unset=True)
         done = answering.answer(inbox, id, body.fact_check_id, **seen)
         return {"replies": done.replies, "held": done.held}
-    editing.reject(inbox, id, body.fact_check_id)
+    editing.reject(inbox, id, body.fact_check_id, body.last_change)
     return {"replies": 0, "held": 0}
 
 

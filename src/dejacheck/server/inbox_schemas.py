@@ -1,7 +1,7 @@
 """What the inbox's routes take."""
 
 import datetime as dt
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Base64Bytes, Field
 
@@ -11,6 +11,15 @@ from dejacheck.desk.inbox import (
 from dejacheck.server import schemas
 from dejacheck.server.schemas import Label
 from dejacheck.server.settings import BATCH_LIMIT
+
+LastChange = Annotated[
+    int | None,
+    Field(
+        ge=0,
+        lt=2**62,
+        description="The story's, as the editor saw it. If someone has decided since, it is 409.",
+    ),
+]
 
 
 class TipIn(schemas.Request):
@@ -64,6 +73,7 @@ class StoryChange(StoryFields):
         None, description="As the editor saw them. If one has changed since, the answer is 409."
     )
     mark: Literal["checking", "dismissed", "open"] | None = None
+    last_change: LastChange = None
     add_tags: list[Label] = Field(default_factory=list, max_length=BATCH_LIMIT)
     remove_tags: list[Label] = Field(default_factory=list, max_length=BATCH_LIMIT)
     seen: bool = Field(False, description="Take away its flag, and that it is now answerable.")
@@ -81,6 +91,7 @@ class SeenFactCheck(schemas.Request):
 class StoryAnswer(schemas.Request):
     fact_check_id: Label
     same: bool = True
+    last_change: LastChange = None
     up_to: int | None = Field(None, ge=1, description="The `last_tip` that the editor has seen.")
     text: schemas.PostText | None = Field(None, description="The reply, which is sent as it is.")
     language: Label | None = Field(None, description="Of the template, if there is no `text`.")

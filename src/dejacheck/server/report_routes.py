@@ -50,7 +50,7 @@ def report_file(service: Served, query: Annotated[ReportFile, Query()]) -> Respo
     """The report as a spreadsheet, or as a page with charts."""
     found = figures.report(service.inbox, query.since, query.until)
     with private_scratch() as scratch:
-        path = scratch / f"report.{query.format}"
+        path = scratch / f"report-{found.since}-to-{found.until}.{query.format}"
         writing.write(found, path, lambda problem: None)
         headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
         return Response(path.read_bytes(), media_type=_TYPES[query.format], headers=headers)

@@ -44,7 +44,9 @@ class NewToken(schemas.Request):
 
 def _session(service: Service, request: Request, body: SignIn) -> tuple[str, int]:
     address = request.client.host if request.client else ""
-    with service.attempts.attempt(users.key_of(body.name), address):
+    # A new password has had no wrong guesses.
+    account = f"{users.key_of(body.name)} {users.hash_of(service.inbox.file, body.name)}"
+    with service.attempts.attempt(account, address):
         if not (session := credentials.sign_in(service.inbox.file, body.name, body.password)):
             raise HTTPException(401, "the name or the password is wrong")
     return session

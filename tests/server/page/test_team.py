@@ -166,5 +166,25 @@ def test_the_report_is_shown_and_downloaded(services, serve, visit, own_archive,
         book = openpyxl.load_workbook(io.BytesIO(download(page, "Download the spreadsheet")))
         assert dict(book["Summary"].values)["Tips"] == 2
         page.get_by_label("Until").press_sequentially("01012001")
-        page.keyboard.press("Enter")
+        with page.expect_download() as started:
+            click(page, "Download as a page")
+        assert started.value.suggested_filename == "report-2001-01-01-to-2001-01-01.html"
+        click(page, "Show")
         expect(page.locator("main")).to_contain_text("No tips came in this period")
+
+
+def test_a_colleagues_rejection_is_shown_before_it_is_overruled(desk, services, own_archive):
+    inbox = Inbox(own_archive, "Bo")
+    type_into(card(desk, GARLIC).get_by_role("textbox"), "It is false.")
+    editing.reject(inbox, story_of(inbox, GARLIC)["id"], "garlic")
+    desk.keyboard.press("Tab")
+    desk.keyboard.press("Enter")
+    expect(desk.locator("#toast")).to_contain_text("Meanwhile, Bo rejected the fact-check")
+    assert not story_of(inbox, GARLIC)["confirmed"]
+
+
+def test_a_reply_that_is_left_as_it_is_goes_out_in_each_senders_language(desk, services):
+    services.write(7, "Comer ajo crudo cura la malaria en tres días")
+    expect(card(desk, GARLIC)).to_contain_text("Left as it is")
+    button(card(desk, GARLIC), "Confirm and reply").click()
+    assert ["veredicto" in text for _, text in sorted(sent(services, 2))] == [False, True]

@@ -33,10 +33,26 @@ def command_in(message: Message) -> Command:
             return Command(name or "start", rest)
     if message.file or len(text) > _LONGEST:
         return Command("", text)
-    whole = bare = folded_phrase(text)
-    for phrase in sorted(phrases("polite"), key=len, reverse=True):
-        bare = bare.replace(phrase, " ")
-    for name in ("delete", "stop", "start"):
-        if whole in phrases(name) or bare in phrases(name):
-            return Command(name, "")
-    return Command("", text)
+    forms = {folded_phrase(text), _without(folded_phrase(text), "polite")}
+    name = next((n for n in ("delete", "stop", "start") if forms & phrases(n).keys()), "")
+    return Command(name, "" if name else text)
+
+
+def _without(folded: str, *kinds: str) -> str:
+    for phrase in sorted((p for kind in kinds for p in phrases(kind)), key=len, reverse=True):
+        folded = folded.replace(phrase, " ")
+    return folded
+
+
+def is_only_polite(text: str) -> bool:
+    return (
+        len(text) <= _LONGEST and not _without(folded_phrase(text), "polite", "yes", "no").strip()
+    )
+
+
+def may_want_to_leave(message: Message) -> bool:
+    """Whether it sounds like STOP or "delete my data". It may be a tip, so it is not obeyed."""
+    if message.is_forwarded or len(message.text) > 2 * _LONGEST:
+        return False
+    folded = folded_phrase(message.text)
+    return any(all(f" {start}" in folded for start in each.split()) for each in phrases("leaving"))

@@ -150,6 +150,8 @@ def _wait_for_sender(connection: Connection, row: Row, *, can_nudge: bool) -> No
             state="cancelled",
             cause="its sender last wrote over 24 hours ago",
         )
+        if row["kind"] == "greeting":
+            chats.change(connection, row["chat"], is_greeted=0)
         return
     if not can_nudge:
         _set(connection, row["id"], state="expired", cause=NO_NUDGE)

@@ -5,18 +5,21 @@ from typing import NamedTuple, Protocol
 
 from dejacheck.desk.replies import shortened
 
+ON_THE_TEMPLATE = "template"
+"""The `button` of a press on WhatsApp's template."""
 ANY_ALBUM = "any"
 """The `album` of a picture in an app that does not say which pictures were sent together."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Message:
-    """What a person sent. With no text, file or button, it is something such as a sticker.
+    """What a person sent. One that `is_unreadable` is something such as a sticker or a contact.
 
     `address` is where a reply goes. `person` is the app's own id for the sender, if it gives one
     besides, and `phone` their number. `language` is that of their app, and `country` that of their
     number. `file` is an id to fetch. `button` is the id of one that they pressed. The `quoted`
-    fields are those of the message that this one replies to.
+    fields are those of the message that this one replies to, and `edits` is the id of one that it
+    replaces. In a group, one that `is_only_a_reply` to the bot has no command and no mention.
     """
 
     id: str
@@ -36,6 +39,9 @@ class Message:
     quoted_id: str = ""
     quoted_text: str = field(default="", repr=False)
     quoted_file: str = ""
+    edits: str = ""
+    is_only_a_reply: bool = False
+    is_unreadable: bool = False
 
     def __post_init__(self) -> None:
         texts = (getattr(self, each.name) for each in fields(self) if each.type is str)

@@ -1,21 +1,32 @@
 """Asking a sender whether their tip is one of a few checked claims, and taking their choice."""
 
 import json
+import re
 import secrets
+import time
 
+from dejacheck.archive.store.personal.database import DAY
 from dejacheck.archive.store.personal.queries import column
 from dejacheck.archive.store.sqlite import Connection
 from dejacheck.desk.bots.events import Button
 from dejacheck.desk.bots.voice import Voice
-from dejacheck.desk.inbox import chats, outbox
+from dejacheck.desk.inbox import outbox
 from dejacheck.desk.inbox.chats import Chat
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.editing import claim_of
+from dejacheck.desk.languages import phrases
 from dejacheck.desk.replies import Replies, shortened
 from dejacheck.records import FactCheck
+from dejacheck.text.lexicon import folded_phrase, has_no_claim
 
 MOST_CLAIMS = 3
 _CLAIM_LENGTH = 260  # Three of them and the question fit in WhatsApp's 1,024 characters.
+_LONGEST_CHOICE = 40  # Characters that are typed in place of pressing a button.
+_NUMBER = re.compile(
+    r"(?P<rest>\D*?)(?P<digit>\d)[\s.)\ufe0f\u20e3]*"
+)  # As in "number 1" or a keycap.
+_NO_BUTTON = "?"
+_IS_CHOSEN = "EXISTS (SELECT 1 FROM picks WHERE picks.tip = replies.tip)"
 # What an editor has confirmed for the story comes first, even if this wording did not find it.
 _CANDIDATES = """
 SELECT confirmed, (SELECT claim FROM answers WHERE wording = ?2 AND fact_check = confirmed), 2
@@ -72,40 +83,67 @@ def buttons_of(reply: int, stored: str) -> tuple[tuple[Button, ...], str]:
     return tuple(map(Button, ids, data["labels"])), data["menu"]
 
 
-def typed_choice(connection: Connection, chat: Chat, text: str) -> str:
-    """The button that a typed "2" stands for, if the chat's last reply was an offer."""
-    select = """SELECT id, buttons FROM replies WHERE chat = ? AND kind NOT IN ('noted', 'more')
-        ORDER BY id DESC LIMIT 1"""
-    reply, stored = connection.execute(select, (chat.id,)).fetchone() or (0, None)
-    if not stored:
+def is_open(connection: Connection, chat: Chat) -> bool:
+    """Whether the last thing that the bot asked was an offer, which has had no choice yet."""
+    select = f"""SELECT buttons IS NOT NULL AND NOT {_IS_CHOSEN} FROM replies
+        WHERE chat = ? AND kind != 'which' ORDER BY id DESC LIMIT 1"""
+    return any(column(connection, select, chat.id))
+
+
+def typed_choice(connection: Connection, chat: Chat, text: str, quoted_id: str) -> str:
+    """The button that a typed "2", "yes" or "none" stands for. Empty if the text is no choice.
+
+    It is of the offer that is quoted, or else of the latest that has had no choice yet. A number
+    that no button has gives `_NO_BUTTON`.
+    """
+    if len(text) > _LONGEST_CHOICE:
         return ""
-    buttons, typed = buttons_of(reply, stored)[0], text.strip().rstrip(".)").casefold()
-    if typed in {"0", buttons[-1].label.casefold()}:
-        return buttons[-1].id
-    is_number = len(typed) == 1 and typed.isdecimal() and 0 < int(typed) <= len(buttons)
-    return buttons[int(typed) - 1].id if is_number else ""
+    select = f"""SELECT id, buttons FROM replies WHERE chat = ?1 AND buttons IS NOT NULL
+        AND (remote = ?2 OR created > ?3) ORDER BY remote IS ?2 DESC, {_IS_CHOSEN}, id DESC"""
+    if not (
+        found := connection.execute(select, (chat.id, quoted_id, time.time() - DAY)).fetchone()
+    ):
+        return ""
+    *claims, none = buttons_of(*found)[0]
+    if number := _NUMBER.fullmatch(text.strip()):
+        if not has_no_claim(number["rest"], chat.language or "en"):
+            return ""
+        numbered = dict(enumerate([none, *claims, none]))
+        return numbered[n].id if (n := int(number["digit"])) in numbered else _NO_BUTTON
+    folded = folded_phrase(text)
+    if folded == folded_phrase(none.label) or (
+        folded in phrases("no") and is_open(connection, chat)
+    ):
+        return none.id
+    is_yes = folded in phrases("yes") and is_open(connection, chat)
+    return claims[0].id if is_yes and len(claims) == 1 else ""
 
 
-def choose(inbox: Inbox, connection: Connection, voice: Voice, chat: Chat, button: str) -> None:
-    """Send the fact-check behind a button. The choice is only evidence, and confirms nothing."""
+def choose(inbox: Inbox, connection: Connection, chat: Chat, button: str) -> str:
+    """Queue the fact-check behind a button, or else return the name of a text to say.
+
+    The choice is only evidence, and confirms nothing. In a group, only the asker's is kept.
+    """
+    if button == _NO_BUTTON:
+        return "which"
     select = """SELECT chat, tip, buttons FROM replies JOIN chats ON chats.id = chat
         WHERE replies.id = ? AND buttons IS NOT NULL AND chats.channel = ? AND address = ?"""
     reply = button.partition(":")[0]
     found = connection.execute(select, (reply, chat.channel, chat.address)).fetchone()
     ids = [each.id for each in buttons_of(int(reply), found[2])[0]] if found else []
     if button not in ids:
-        voice.say(connection, chat, "more")
-        return
+        return "more"
     asker, tip, stored = found
     id, claim = [*json.loads(stored)["fact_checks"], ("", "")][ids.index(button)]
-    insert = "INSERT OR IGNORE INTO picks VALUES (?, ?) RETURNING 1"
+    if asker == chat.id:
+        connection.execute("INSERT OR IGNORE INTO picks VALUES (?, ?)", (tip, id))
     has_it = f"SELECT 1 FROM replies WHERE tip = ? AND fact_check = ? AND {outbox.STANDS}"
-    if not column(connection, insert, tip, id) or column(connection, has_it, tip, id):
-        voice.say(connection, chat, "more")
-    elif id and _still_holds(inbox, connection, tip, id, claim):
-        outbox.queue(connection, asker, "pick", None, tip=tip, fact_check=id)
-    else:
-        voice.say(connection, chats.get(connection, asker), "noted", tip=tip)
+    if column(connection, has_it, tip, id):
+        return "more"
+    if not (id and _still_holds(inbox, connection, tip, id, claim)):
+        return "noted"
+    outbox.queue(connection, asker, "pick", None, tip=tip, fact_check=id)
+    return ""
 
 
 def _still_holds(inbox: Inbox, connection: Connection, tip: int, id: str, claim: str) -> bool:

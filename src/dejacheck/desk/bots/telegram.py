@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import httpx
@@ -50,7 +51,7 @@ class Telegram:
         """
         offset = {} if self._offset is None else {"offset": self._offset}
         try:
-            kinds = ["message", "callback_query"]
+            kinds = ["message", "edited_message", "callback_query"]
             updates = self._call("getUpdates", timeout=seconds, allowed_updates=kinds, **offset)
         except (httpx.HTTPError, ValueError, KeyError) as error:
             raise SetupError(
@@ -72,11 +73,18 @@ class Telegram:
                     yield _press(update["callback_query"])
                 elif "message" in update and (event := self._event(update["message"])):
                     yield event
+                elif _text(edited := update.get("edited_message", {})):
+                    yield from self._edit(edited)
             except (KeyError, TypeError, AttributeError, ValueError) as error:
                 logging.getLogger("dejacheck").warning(
                     "An update from Telegram was left out, as it is malformed (%s)",
                     type(error).__name__,
                 )
+
+    def _edit(self, edited: Json) -> Iterator[Message]:
+        if isinstance(event := self._event(edited), Message):
+            id = f"edit {event.address} {event.id} {edited['edit_date']}"
+            yield replace(event, id=id, edits=event.id, time=time_or_none(edited["edit_date"]))
 
     def _event(self, message: Json) -> Event | None:
         """None for one of Telegram's notices, and for what is said in a group to someone else."""
@@ -87,9 +95,10 @@ class Telegram:
             return None
         quoted = message.get("reply_to_message") or message.get("external_reply") or {}
         replies_to_us = str(quoted.get("from", {}).get("id")) == self._id
+        is_called = not _is_group(chat) or self._is_called(text)
+        if not (is_called or replies_to_us):
+            return None
         if _is_group(chat):
-            if not self._is_for_us(text, replies_to_us):
-                return None
             text = re.sub(rf"(?i)(?<!\S)@{self._own_name()}\b", "", text) if self._name else text
         rumour = {} if replies_to_us else quoted
         quoted_file = _file(rumour)
@@ -108,16 +117,18 @@ class Telegram:
             quoted_text=_text(rumour)
             or ("" if replies_to_us else message.get("quote", {}).get("text", "")),
             quoted_file=_id_if_small(quoted_file),
+            is_only_a_reply=not is_called,
+            is_unreadable=not (_text(message) or file),
         )
 
-    def _is_for_us(self, text: str, replies_to_us: bool) -> bool:
+    def _is_called(self, text: str) -> bool:
         """A bot that is a group's admin gets all of its messages, which are no tips."""
         if command := _COMMAND.match(text):
             if command[2]:
                 return self._own_name() in {"", command[2].lower()}
             return command[1].lower() in _COMMANDS_IN_GROUPS
         mentions = {name.lower() for name in re.findall(r"(?<!\S)@(\w+)", text)}
-        return replies_to_us or (bool(mentions) and self._own_name() in mentions)
+        return bool(mentions) and self._own_name() in mentions
 
     def _own_name(self) -> str:
         """Empty if Telegram does not say."""

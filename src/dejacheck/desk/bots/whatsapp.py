@@ -10,7 +10,16 @@ from urllib.parse import quote
 
 from dejacheck.archive.store.personal.database import DAY
 from dejacheck.desk.bots.attachments import download
-from dejacheck.desk.bots.events import ANY_ALBUM, Event, Message, Moved, Outcome, Reply, Status
+from dejacheck.desk.bots.events import (
+    ANY_ALBUM,
+    ON_THE_TEMPLATE,
+    Event,
+    Message,
+    Moved,
+    Outcome,
+    Reply,
+    Status,
+)
 from dejacheck.desk.bots.sending import RETRY_SECONDS, json_of, outcome_of_refusal
 from dejacheck.desk.inbox.reading import time_or_none
 from dejacheck.ingest.download import new_client
@@ -160,24 +169,26 @@ def _event(message: Json) -> Event | None:
         time=time_or_none(message.get("timestamp")),
     )
     whole: list[Message] = _safely(lambda each: replace(bare, **_content_of(each)), message)
-    return whole[0] if whole else bare
+    return whole[0] if whole else replace(bare, is_unreadable=True)
 
 
 def _content_of(message: Json) -> Json:
     context = message.get("context", {})
     if message["type"] == "edit":
-        message = message["edit"]["message"]
+        edit = message["edit"]
+        return _content_of(edit["message"]) | {"edits": edit["original_message_id"]}
     kind = message["type"]
     if kind == "interactive":
         return {"button": message[kind][message[kind]["type"]]["id"]}
     if kind == "button":  # One on the template. It may say "Stop".
-        return {"button": "template", "text": message[kind].get("text", "")}
+        return {"button": ON_THE_TEMPLATE, "text": message[kind].get("text", "")}
     content = message[kind] if kind in {"text", *_FILES} else {}
     return {
         "text": content.get("body") or content.get("caption") or "",
         "file": content["id"] if kind in _FILES else "",
         "album": ANY_ALBUM if kind in {"image", "video"} else "",
         "is_forwarded": bool(context.get("forwarded") or context.get("frequently_forwarded")),
+        "is_unreadable": not content,
         "quoted_id": context.get("id", ""),
     }
 

@@ -51,13 +51,15 @@ def answer(
     text: str | None = None,
     language: str | None = None,
     as_seen: Mapping[str, object] | None = None,
+    last_change: int | None = None,
 ) -> Queued:
     """Confirm that a fact-check answers a story, and queue the replies to its senders.
 
-    `text` is sent as it is. The default is the template in `language`, or in each tip's language.
-    `up_to` is the inbox's clock and `as_seen` the fact-check's fields, as the editor saw them.
-    Tips that joined the story later get no reply. Raises `ConflictError` if the fact-check has
-    changed since, and `InputError` for an unknown story, fact-check or language, or a bad text.
+    `text` is sent as it is. The default is the template in `language`, or in each sender's own.
+    `up_to` is the inbox's clock, `as_seen` the fact-check's fields and `last_change` the story's
+    history, as the editor saw them. Tips that joined the story later get no reply. Raises
+    `ConflictError` if the fact-check has changed since or a colleague has decided meanwhile, and
+    `InputError` for an unknown story, fact-check or language, or a bad text.
     """
     if (record := inbox.archive.get(fact_check)) is None:
         raise InputError(f"no fact-check has the id {fact_check}", Remedy.FIND_ID)
@@ -69,11 +71,12 @@ def answer(
         select = """SELECT wording, text, wording IN (SELECT wording FROM media) FROM tips
             WHERE story = ? AND joined <= ? GROUP BY wording"""
         wordings = connection.execute(select, (max(0, min(id, 2**63 - 1)), seen)).fetchall()
-    texts = {
-        wording: reply
-        for wording, words, _ in wordings
-        if (reply := text or replies.text(record, replies.language(words, record)))
-    }
+    in_tip_language = {wording: replies.language(words, record) for wording, words, _ in wordings}
+
+    def text_for(wording: int, own_language: str) -> str:
+        own = own_language if own_language in replies.templates else in_tip_language[wording]
+        return text or replies.text(record, own)
+
     # The next "is this true?" will be about something else, so it is neither approved nor taught.
     verifier = verifier_of(inbox.archive.system)
     claims = [
@@ -81,20 +84,28 @@ def answer(
         for wording, words, has_picture in wordings
         if has_picture or find_links(words) or not makes_no_claim(words, verifier)
     ]
-    approved = [wording for wording, _, _ in claims if wording in texts]
+    approved = [wording for wording, _, _ in claims if text_for(wording, "")]
     taught = [n for n, words, picture in claims if lessons.can_teach(words, has_picture=picture)]
     with inbox.write() as connection:
-        before = fields_of(connection, id, ("confirmed", "decision", "flag", "is_answerable"))
+        before = fields_of(
+            connection, id, ("confirmed", "decision", "flag", "is_answerable", "newcomer")
+        )
+        history.check_nothing_was_decided(connection, id, last_change)
         change(connection, id, confirmed=fact_check, decision="", flag="", is_answerable=0)
         _check_it_is_one_story(connection, id)
         delete = "DELETE FROM rejected WHERE story = ? AND fact_check = ? RETURNING 1"
         was_rejected = bool(column(connection, delete, id, fact_check))
-        rows = ((id, wording, fact_check, texts[wording]) for wording in approved)
+        rows = ((id, wording, fact_check, text) for wording in approved)
         connection.executemany("INSERT OR REPLACE INTO approvals VALUES (?, ?, ?, ?)", rows)
         stories.restate(connection, [id])
-        _reword_unsent(connection, id, fact_check, texts, seen)
+        _reword_unsent(connection, id, fact_check, text, seen)
         senders = outbox.senders_of(connection, id, seen, "replies.fact_check = ?", fact_check)
-        owed = [sender for sender in senders if sender.wording in texts]
+        owed = [
+            (sender, reply)
+            for sender in senders
+            if sender.wording in in_tip_language
+            and (reply := text_for(sender.wording, sender.language))
+        ]
         entry = history.record(
             *(connection, inbox.editor, id, "confirm"),
             fact_check=fact_check,
@@ -107,7 +118,7 @@ def answer(
         lessons.add(connection, taught, fact_check, entry, same=True)
         states = [
             outbox.queue(
-                *(connection, sender.chat, "verdict", texts[sender.wording]),
+                *(connection, sender.chat, "verdict", reply),
                 tip=sender.tip,
                 fact_check=fact_check,
                 rating=rating_key(record.rating),
@@ -115,10 +126,11 @@ def answer(
                 is_bulk=True,
                 entry=entry,
             )
-            for sender in owed
+            for sender, reply in owed
         ]
     lessons.teach(inbox)
-    return Queued.of(states, [*texts.values()])
+    texts = [reply for _, reply in owed] or [text_for(wording, "") for wording in in_tip_language]
+    return Queued.of(states, [*filter(None, texts)])
 
 
 def _chosen_text(
@@ -134,14 +146,14 @@ def _chosen_text(
 
 
 def _reword_unsent(
-    connection: Connection, story: int, fact_check: str, texts: Mapping[int, str], seen: int
+    connection: Connection, story: int, fact_check: str, text: str | None, seen: int
 ) -> None:
-    select = f"""SELECT replies.id, wording FROM replies CROSS JOIN tips ON number = tip
-        WHERE fact_check = ? AND kind = 'verdict' AND {outbox.UNSENT}
-        AND story = ? AND joined <= ?"""
-    unsent = connection.execute(select, (fact_check, story, seen)).fetchall()
-    rows = [(texts[wording], id) for id, wording in unsent if wording in texts]
-    connection.executemany("UPDATE replies SET text = ?, is_approved = 1 WHERE id = ?", rows)
+    connection.execute(
+        f"""UPDATE replies SET text = ?, is_approved = 1 WHERE fact_check = ? AND kind = 'verdict'
+        AND {outbox.UNSENT} AND EXISTS
+        (SELECT 1 FROM tips WHERE number = tip AND story = ? AND joined <= ?)""",
+        (text, fact_check, story, seen),
+    )
 
 
 def _check_it_is_one_story(connection: Connection, id: int) -> None:

@@ -25,6 +25,7 @@ class Chat:
     is_stopped: bool
     album: str
     album_has_caption: bool
+    nudged: int
 
     @property
     def sender(self) -> str:
@@ -37,22 +38,29 @@ def get(connection: Connection, id: int) -> Chat:
     return Chat(*connection.execute(select, (id,)).fetchone())
 
 
-def find_or_add(
+def find(
     connection: Connection, channel: str, address: str, person: str, *, is_group: bool
-) -> Chat:
+) -> Chat | None:
     """WhatsApp may give a person's number with one message and only their id with the next."""
     if is_group:
         where = "address = ?2 AND person = ?3"
     else:
         where = "NOT is_group AND (address = ?2 OR (person = ?3 AND ?3 != ''))"
     select = f"SELECT id FROM chats WHERE channel = ?1 AND {where} ORDER BY person = ?3 DESC"
+    found = column(connection, select, channel, address, person)
+    return get(connection, found[0]) if found else None
+
+
+def add(connection: Connection, channel: str, address: str, person: str, *, is_group: bool) -> Chat:
     insert = """INSERT INTO chats (channel, address, person, is_group, last_heard)
         VALUES (?, ?, ?, ?, 0) RETURNING id"""
-    found = column(connection, select, channel, address, person)
-    found = found or column(connection, insert, channel, address, person, is_group)
-    if person:
-        change(connection, found[0], person=person)
-    return get(connection, found[0])
+    return get(connection, column(connection, insert, channel, address, person, is_group)[0])
+
+
+def is_greeted(connection: Connection, chat: Chat) -> bool:
+    """A group is greeted once, and not once for each of its members."""
+    select = "SELECT 1 FROM chats WHERE address = ? AND channel = ? AND is_greeted"
+    return bool(column(connection, select, chat.address, chat.channel))
 
 
 def change(connection: Connection, id: int, **values: object) -> None:

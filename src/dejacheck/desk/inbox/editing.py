@@ -45,17 +45,20 @@ def edit(
     remove_tags: Sequence[str] = (),
     seen: bool = False,
     previous: Mapping[str, str | None] | None = None,
+    last_change: int | None = None,
 ) -> None:
     """Change what is given of a story. `seen` clears its flag, and that it is now answerable.
 
-    `previous` has the `name`, `note` or `assignee` that the editor started from. Raises
-    `ConflictError` if someone else has changed that since, and `NoSuchStory` for an unknown id.
+    `previous` has the `name`, `note` or `assignee` that the editor started from, and `last_change`
+    is the last entry of its history that they had seen. Raises `ConflictError` if a colleague's
+    change would be replaced unseen, and `NoSuchStory` for an unknown id.
     """
     if mark is not None and mark not in DECISIONS:
         raise InputError(f"a story cannot be marked {mark}: use {', '.join(DECISIONS)}")
     with inbox.write() as connection:
         names = ("name", "note", "decision", "assignee", "tags", "flag", "is_answerable")
         now = fields_of(connection, id, (*names, "newcomer"))
+        history.check_nothing_was_decided(connection, id, last_change if mark else None)
         wanted = {
             "name": name,
             "note": note,
@@ -98,14 +101,16 @@ def claim_of(record: FactCheck) -> str:
     return " ".join((record.claim or record.title or record.summary or record.body[:300]).split())
 
 
-def reject(inbox: Inbox, id: int, fact_check: str) -> None:
-    """Record that a fact-check does not answer a story. Raises `NoSuchStory`."""
+def reject(inbox: Inbox, id: int, fact_check: str, last_change: int | None = None) -> None:
+    """Record that a fact-check does not answer a story. It raises as `edit` does."""
     record = inbox.archive.get(fact_check)
     select = """SELECT wording, text, wording IN (SELECT wording FROM media)
         FROM tips JOIN answers USING (wording)
         WHERE story = ? AND fact_check = ? GROUP BY wording"""
     with inbox.write() as connection:
-        was_confirmed = fields_of(connection, id, ["confirmed"])["confirmed"] == fact_check
+        before = fields_of(connection, id, ("confirmed", "is_answerable", "newcomer"))
+        history.check_nothing_was_decided(connection, id, last_change)
+        was_confirmed = before.pop("confirmed") == fact_check
         change(connection, id, **({"confirmed": None} if was_confirmed else {}))
         insert = "INSERT OR IGNORE INTO rejected VALUES (?, ?) RETURNING 1"
         if column(connection, insert, id, fact_check):
@@ -114,6 +119,7 @@ def reject(inbox: Inbox, id: int, fact_check: str) -> None:
                 fact_check=fact_check,
                 claim=claim_of(record) if record else fact_check,
                 was_confirmed=was_confirmed,
+                before=before,
             )
             wordings = [
                 wording
@@ -140,6 +146,7 @@ def split(inbox: Inbox, id: int, tips: Sequence[str]) -> int:
         update = f"UPDATE tips SET story = ?, joined = ? WHERE id {IN_LIST} RETURNING number"
         moved = column(connection, update, new, tick(connection), list(tips))
         history.record(connection, inbox.editor, id, "split", tips=moved, story=new)
+        history.record(connection, inbox.editor, new, "start", story=id)
         stories.restate(connection, [id, new])
     lessons.teach(inbox)
     return int(new)

@@ -123,7 +123,8 @@ def expire(inbox: Inbox) -> None:
     with inbox.read() as connection:
         limit = stored_before(connection, now)
         old = column(connection, "SELECT number FROM tips WHERE stored < ?", limit)
-        told = f"""is_erased AND NOT EXISTS (SELECT 1 FROM replies WHERE chat = chats.id
+        told = f"""is_erased AND {_HAS_NO_TIPS}
+            AND NOT EXISTS (SELECT 1 FROM replies WHERE chat = chats.id
             AND (state = 'queued' OR state = 'sending' AND sent > {now - _LONGEST_SEND}))"""
         quiet = f"last_heard < {limit} AND {_HAS_NO_TIPS}"
         stale = {

@@ -9,6 +9,7 @@ from dejacheck.archive.store.sqlite import Connection
 from dejacheck.desk.inbox import outbox
 from dejacheck.desk.inbox.database import Inbox, moment
 from dejacheck.desk.inbox.stories import check_exists
+from dejacheck.errors import ConflictError
 
 _MARKS = {"checking": "marked it as being checked", "dismissed": "dismissed it", "": "reopened it"}
 _LONGEST_QUOTE = 200  # Characters.
@@ -20,6 +21,26 @@ def record(connection: Connection, editor: str, story: int, action: str, /, **da
     insert = "INSERT INTO history VALUES (NULL, ?1, ?1, ?2, ?3, ?4, ?5, 0) RETURNING id"
     values = (story, int(time.time()), editor, action, json.dumps(data))
     return int(column(connection, insert, *values)[0])
+
+
+def last_change(connection: Connection, story: int) -> int:
+    return int(
+        column(connection, "SELECT coalesce(max(id), 0) FROM history WHERE story = ?", story)[0]
+    )
+
+
+def check_nothing_was_decided(connection: Connection, story: int, since: int | None) -> None:
+    """Raises `ConflictError` if a story's answer or mark has changed after the entry `since`."""
+    select = """SELECT editor, action, data FROM history WHERE story = ? AND id > ?
+        AND (action IN ('confirm', 'reject', 'undo')
+            OR json_type(data, '$.after.decision') NOT NULL)
+        ORDER BY id DESC"""
+    if since is not None and (found := connection.execute(select, (story, since)).fetchone()):
+        editor, action, data = found
+        raise ConflictError(
+            f"meanwhile, {editor or 'someone'} {describe(action, json.loads(data))}, "
+            "so nothing was changed"
+        )
 
 
 def entries(inbox: Inbox, story: int) -> list[dict[str, Any]]:
@@ -59,7 +80,9 @@ def describe(action: str, data: dict[str, Any]) -> str:
         case "merge":
             return f"merged story {', '.join(map(str, data['stories']))} into it"
         case "split":
-            return f"split {len(data['tips']):,} tip(s) off, as story {data['story']}"
+            return f"split {_count(len(data['tips']), 'tip')} off, as story {data['story']}"
+        case "start":
+            return f"split it off story {data['story']}"
         case "send":
             return f"wrote to {_senders(data)}: {_quoted(data['text'])}"
         case "correct":
@@ -84,8 +107,12 @@ def _describe_edit(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
     return parts or ["marked it as seen"]
 
 
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _senders(data: dict[str, Any]) -> str:
-    return f"{data['senders']:,} {'sender' if data['senders'] == 1 else 'senders'}"
+    return _count(data["senders"], "sender")
 
 
 def _quoted(text: str) -> str:

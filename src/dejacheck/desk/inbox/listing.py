@@ -12,10 +12,11 @@ from dejacheck.archive.store.personal.queries import column, setting
 from dejacheck.archive.store.personal.schema import NEW
 from dejacheck.archive.store.sqlite import Connection
 from dejacheck.desk.cluster import fact_check_cells
+from dejacheck.desk.inbox import history
 from dejacheck.desk.inbox.database import Inbox, moment
 from dejacheck.desk.inbox.outbox import ANSWERS, AWAITS_A_REPLY, MAY_BE_SENT_TO
 from dejacheck.desk.inbox.pictures import thumbnail
-from dejacheck.desk.inbox.stories import NoSuchStory
+from dejacheck.desk.inbox.stories import check_exists
 from dejacheck.desk.inbox.views import BOTS_TIPS, FAILED, HELD, LISTS, ORDERS, View
 from dejacheck.desk.team import users
 from dejacheck.formats import output
@@ -93,6 +94,7 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
         for story in found:
             days = dict(connection.execute(by_day, [story["id"], *values]).fetchall())
             leader = column(connection, "SELECT leader FROM stories WHERE id = ?", story["id"])
+            story["last_change"] = history.last_change(connection, story["id"])
             story["thumbnail"] = thumbnail(connection, *leader)
             story["days"] = [days.get(day, 0) for day in range(end - CHART_DAYS, end)]
             story |= _replies_of(connection, story["id"])
@@ -133,6 +135,7 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
     senders = f"SELECT count(DISTINCT chat) {waiting}"
     own_tips = "FROM tips INDEXED BY tips_of_bots"
     everyone = f"SELECT count(DISTINCT chat) {own_tips} WHERE story = ? AND message != ''"
+    remarked = f"{own_tips} WHERE story = ? AND message != '' AND remark != ''"
     picks = f"""SELECT fact_check, count(DISTINCT chat) {own_tips} JOIN picks ON tip = number
         WHERE story = ? AND message != '' GROUP BY 1 ORDER BY 2 DESC"""
     failed = f"SELECT failed.cause, count(*) {FAILED} AND story = ? GROUP BY 1 ORDER BY 2 DESC"
@@ -144,6 +147,7 @@ def _replies_of(connection: Connection, id: int) -> dict[str, Any]:
             "languages": [*dict.fromkeys(language for _, language in wordings if language)],
         },
         "senders": column(connection, f"{everyone} AND {MAY_BE_SENT_TO}", id)[0],
+        "remarks": column(connection, f"SELECT count(*) {remarked}", id)[0],
         "picks": [
             {"fact_check_id": fact_check or None, "senders": count}
             for fact_check, count in connection.execute(picks, (id,))
@@ -166,11 +170,9 @@ def tips_of(inbox: Inbox, story: int, offset: int = 0, limit: int = -1) -> dict[
     select = f"""SELECT {", ".join(names[:-1])}, coalesce(NOT {MAY_BE_SENT_TO}, false),
         number, wording FROM tips WHERE story = ?
         ORDER BY time DESC, number DESC LIMIT ? OFFSET ?"""
-    story = min(story, 2**63 - 1)
     with inbox.read() as connection:
+        check_exists(connection, story)
         (total,) = column(connection, "SELECT count(*) FROM tips WHERE story = ?", story)
-        if not total:
-            raise NoSuchStory(story)
         tips = [
             dict(zip(names, row, strict=True))
             | {"time": moment(row[1]), "stopped": bool(row[-1])}

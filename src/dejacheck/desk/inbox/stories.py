@@ -35,13 +35,19 @@ DELETE FROM approvals WHERE story = ?1 AND (
 
 
 class NoSuchStory(InputError):
-    def __init__(self, id: int) -> None:
-        super().__init__(f"there is no story {id}: it may have been merged into another")
+    pass
 
 
 def check_exists(connection: Connection, id: int) -> None:
-    if not (0 < id < 2**63 and column(connection, "SELECT 1 FROM stories WHERE id = ?", id)):
-        raise NoSuchStory(id)
+    """Raises `NoSuchStory`, which says where the story went if an editor merged it."""
+    number = id if 0 < id < 2**63 else 0
+    if column(connection, "SELECT 1 FROM stories WHERE id = ?", number):
+        return
+    select = """SELECT story FROM history, json_each(data, '$.stories')
+        WHERE action = 'merge' AND NOT is_undone AND value = ?"""
+    if merged := column(connection, select, number):
+        raise NoSuchStory(f"story {id} has been merged into story {merged[0]}")
+    raise NoSuchStory(f"there is no story {id}: it may have been merged into another")
 
 
 def restate(connection: Connection, ids: Iterable[int]) -> None:

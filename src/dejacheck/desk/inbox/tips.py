@@ -9,7 +9,7 @@ from itertools import chain, count
 
 from dejacheck.archive.store.personal.keys import Keys
 from dejacheck.archive.store.personal.queries import column
-from dejacheck.archive.store.personal.schema import FOR_ANYTHING
+from dejacheck.archive.store.personal.schema import FOR_ANOTHER_REPLY, FOR_ANYTHING
 from dejacheck.archive.store.sqlite import Connection, let_others_write
 from dejacheck.desk.inbox import pictures, stories, tallies, wordings
 from dejacheck.desk.inbox.database import Inbox, tick
@@ -146,6 +146,12 @@ class Writer:
             words = "\n".join(filter(None, (earlier.words, content.media.words)))
             content = replace(content, media=replace(content.media, words=words))
         self._reword(number, content)
+
+    def rewrite(self, number: int, text: str) -> None:
+        """Its sender has edited a tip that has no file, and gets a response to the new words."""
+        self._reword(number, content_of(text, None))
+        update = f"UPDATE tips SET waits = {FOR_ANOTHER_REPLY} WHERE number = ?"
+        self._connection.execute(update, (number,))
 
     def remark(self, number: int, text: str) -> None:
         """Keep what a sender said about their tip beside it. It is not looked up."""

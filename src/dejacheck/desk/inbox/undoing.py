@@ -99,13 +99,16 @@ def _undo_rejecting(inbox: Inbox, connection: Connection, story: int, data: dict
     """An answer that comes back is not sent until an editor confirms it again."""
     delete = "DELETE FROM rejected WHERE story = ? AND fact_check = ?"
     connection.execute(delete, (story, data["fact_check"]))
+    if data["before"]["is_answerable"]:
+        change(connection, story, **data["before"])
     if data["was_confirmed"] and inbox.archive.get(data["fact_check"]):
         change(connection, story, confirmed=data["fact_check"])
 
 
 def _undo_split(connection: Connection, story: int, data: dict[str, Any]) -> None:
     other = data["story"]
-    worked_on = """SELECT 1 FROM history WHERE story = ? AND NOT is_undone AND action != 'undo'"""
+    worked_on = """SELECT 1 FROM history
+        WHERE story = ? AND NOT is_undone AND action NOT IN ('start', 'undo')"""
     update = f"""UPDATE tips SET story = ?, joined = ? WHERE story = ? AND number {IN_LIST}
         RETURNING number"""
     if column(connection, worked_on, other) or not column(

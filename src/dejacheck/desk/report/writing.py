@@ -17,7 +17,8 @@ body{font:16px/1.5 system-ui,sans-serif;color:#1b1d22;
 h1,h2,dd{font-family:Georgia,serif} h2{margin:2rem 0 .5rem;font-size:1.3rem}
 dl{display:grid;grid-template-columns:repeat(auto-fit,minmax(13rem,1fr));gap:1rem}
 dt,small,figcaption{color:#555b66} dd{margin:0;font-size:1.6rem}
-figure{margin:0} svg{width:100%} svg text{font-size:13px;fill:#555b66}
+figure{margin:0} svg{width:100%} figure svg{height:10rem}
+.ends{display:flex;justify-content:space-between} th~td{border:0}
 .first{fill:#173f8a;color:#173f8a} .second{fill:#d08a1d;color:#8a5600}
 table{border-collapse:collapse;width:100%} th,td{padding:.3rem .8rem .3rem 0;text-align:start}
 td{border-top:1px solid #ddd9cf;overflow-wrap:anywhere} td.bar{width:40%}
@@ -79,13 +80,12 @@ def _chart(report: Report, title: str, names: tuple[str, str], bars: list[tuple[
                 f"<title>{step.first_day}: {value:,} {name}</title></rect>"
             )
     return (
-        f'<h2>{title}</h2><figure><svg viewBox="0 -20 {_WIDTH} {_HEIGHT + 42}" role="img" '
-        f'aria-label="{title}"><text y="-6">{highest:,}</text>'
-        f'<path d="M0 0H{_WIDTH}M0 {_HEIGHT}H{_WIDTH}" stroke="#ddd9cf"/>{"".join(shapes)}'
-        f'<text y="{_HEIGHT + 18}">{report.since}</text>'
-        f'<text x="{_WIDTH}" y="{_HEIGHT + 18}" text-anchor="end">{report.until}</text></svg>'
-        f'<figcaption><span class="first">■ {names[0]}</span> '
-        f'<span class="second">■ {names[1]}</span></figcaption></figure>'
+        f"<h2>{title}</h2><figure><figcaption>The highest bar is {highest:,}. "
+        f'<span class="first">■ {names[0]}</span> <span class="second">■ {names[1]}</span>'
+        f'</figcaption><svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none" role="img" '
+        f'aria-label="{title}">{"".join(shapes)}</svg>'
+        f'<small class="ends"><span>{report.since}</span><span>{report.until}</span></small>'
+        "</figure>"
     )
 
 

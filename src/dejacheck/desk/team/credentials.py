@@ -46,11 +46,7 @@ def look_up(file: PersonalDatabase, secret: str) -> tuple[Member | None, bool]:
 
 def sign_in(file: PersonalDatabase, name: str, password: str) -> tuple[str, int] | None:
     """A new session's secret and its end, or None if the name or the password is wrong."""
-    key = users.key_of(name)
-    with file.read() as connection:
-        stored = next(
-            iter(column(connection, "SELECT password FROM users WHERE key = ?", key)), None
-        )
+    key, stored = users.key_of(name), users.hash_of(file, name)
     if not users.is_password(stored, password):
         return None
     secret, end = _new_secret("session"), int(time.time()) + SESSION_SECONDS

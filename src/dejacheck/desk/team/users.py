@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from argon2 import PasswordHasher
 
 ROLES = ("admin", "editor", "reader")
+COMMAND_LINE, SERVERS_TOKEN = _NOT_PEOPLE = ("the command line", "the server's token")
+"""The names in a story's history for what is done with no account."""
 SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 1000
 _LONGEST_NAME = 60
@@ -55,7 +57,8 @@ def checked(name: str, role: str) -> Member:
 def check_name_is_free(connection: Connection, name: str) -> None:
     """People and programs share one set of names, so that a story's history is unambiguous."""
     select = "SELECT name FROM users WHERE key = ?1 UNION SELECT name FROM tokens WHERE key = ?1"
-    if taken := column(connection, select, key_of(name)):
+    taken = column(connection, select, key_of(name))
+    if taken := taken or [each for each in _NOT_PEOPLE if each == key_of(name)]:
         raise ConflictError(f"the name {taken[0]} is taken")
 
 
@@ -95,6 +98,12 @@ def is_password(stored: str | None, password: str) -> bool:
             return _hasher().verify(stored or _hash_of_nobody(), _typed(password)) and bool(stored)
     except VerificationError:
         return False
+
+
+def hash_of(file: PersonalDatabase, name: str) -> str | None:
+    with file.read() as connection:
+        found = column(connection, "SELECT password FROM users WHERE key = ?", key_of(name))
+    return found[0] if found else None
 
 
 def add(file: PersonalDatabase, name: str, password: str, role: str | None = None) -> Member:

@@ -1,7 +1,7 @@
 // Starting the page, and drawing the screen that the address names.
 
 import { api, refresh, signOut } from "./lib/api.js";
-import { $, button, count, el, failure, fill } from "./lib/dom.js";
+import { $, button, count, el, failure, fill, toast } from "./lib/dom.js";
 import { go, here, on, state } from "./lib/state.js";
 import * as archive from "./screens/archive.js";
 import * as batch from "./screens/batch.js";
@@ -36,6 +36,8 @@ function draw() {
   document.title = `${screen.title} · dejacheck`;
   $("nav").hidden = !state.archive;
   for (const link of $("nav").children) link.ariaCurrent = link.hash === `#${screen.section ?? name}` ? "page" : null;
+  $("nav [href='#inbox']").hidden = !state.archive?.can_write;
+  $("nav [href='#report']").hidden = state.archive?.role === "guest";
   fill($("main"), el("h1", {}, screen.title), screen.show(query, visit.signal));
   ($("main [autofocus]") ?? $("main")).focus({ preventScroll: true });
   scrollTo(0, 0);
@@ -73,6 +75,7 @@ async function start() {
 }
 
 on("summary", summarise);
+on("expired", () => toast("The server now needs you to sign in."));
 // Left to itself, a browser leaves the page to show a file that was dropped on it.
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());

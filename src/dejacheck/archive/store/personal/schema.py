@@ -9,7 +9,7 @@ ONCE_EMBEDDED = 3  # To be looked up again once the archive is embedded.
 # The values of `tips.waits`, besides 0, which say what its sender is waiting for.
 FOR_ANYTHING = 1  # The first response.
 FOR_ITS_LOOKUP = 2  # It has been acknowledged.
-FOR_ANOTHER_REPLY = 3  # The one that was about to go out has been cancelled.
+FOR_ANOTHER_REPLY = 3  # The last one was cancelled, or the tip was edited.
 
 # Times are seconds since 1970, and days are counted from then in UTC.
 #
@@ -29,7 +29,8 @@ FOR_ANOTHER_REPLY = 3  # The one that was about to go out has been cancelled.
 #   that. `newcomer` is the fact-check that made it answerable. Its growth is next counted when its
 #   `tip_count` reaches `recount_at`.
 # votes: the sums of a story's answers, so that one more tip need not read all the others.
-# approvals: the wordings of a story for which an editor has approved a reply.
+# approvals: the wordings of a story for which an editor has approved a reply. With no `text`,
+#   each sender gets the template in their language.
 # lessons: what editors decided of each wording, in which `entry` of the history, and the id of the
 #   feedback that this gave. That is 0 if it gave none, -1 while it does not hold, and NULL if due.
 # history: what editors did. `origin` is the story that it was done to, before any merge.

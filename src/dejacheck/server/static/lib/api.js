@@ -6,7 +6,7 @@ const UNREACHABLE = "The server cannot be reached. Check your connection, then t
 // What the page shows in place of a field's name in the API. Most errors need no label.
 const FIELD_LABELS = { id: "", text: "", image: "", media: "", body: "", claim: "", language: "", filename: "", name: "", saved: "", Authorization: "", header_row: "Row of the header: " };
 
-const capitalised = (text) => text.replace(/^[a-z]+(?= )/, (word) => word[0].toUpperCase() + word.slice(1));
+const capitalised = (text) => text.replace(/^[a-z]+(?=,? )/, (word) => word[0].toUpperCase() + word.slice(1));
 
 /** An error has the reply's `status` and `remedy`, and `passing` if the same request may work in a moment. */
 export async function request(path, { method = "GET", json, body, query = {}, signal, token = state.token } = {}) {
@@ -18,7 +18,7 @@ export async function request(path, { method = "GET", json, body, query = {}, si
     throw Object.assign(new Error(UNREACHABLE), { passing: true });
   });
   if (reply.ok) return reply;
-  if (reply.status === 401 && state.archive && token === state.token) signOut(), tell("address");
+  if (reply.status === 401 && state.archive && token === state.token) signOut(), tell("address"), tell("expired");
   const detail = await reply.json().catch(() => null);
   const passing = [429, 502, 503, 504].includes(reply.status);
   const fallback = reply.status === 413 ? "It is too large for this server." : passing ? UNREACHABLE : `The server answered ${reply.status}.`;

@@ -34,7 +34,7 @@ export const state = {
   },
 };
 
-/** `address`: draw the screen again. `summary`: the header's facts changed. `records`: the archive did. */
+/** `address`: draw the screen again. `summary`: the header's facts changed. `records`: the archive did. `expired`: the sign-in has ended. */
 export const on = (type, listener, signal) => events.addEventListener(type, listener, { signal });
 export const tell = (type) => events.dispatchEvent(new Event(type));
 

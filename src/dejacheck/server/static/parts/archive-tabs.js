@@ -10,7 +10,8 @@ export const archiveTabs = (current) =>
   state.archive.can_write && el("nav", { className: "tabs", ariaLabel: "Archive" },
     Object.entries(TABS).map(([name, label]) => el("a", { href: address(name), ariaCurrent: name === current ? "page" : null }, label)));
 
-export const readOnly = () => p("empty", "This needs an editor's account or a token that can write, on a server that is not read-only.");
+export const readOnly = () =>
+  p("empty", state.archive.role === "reader" ? "This is for editors, and your account is a reader's." : "This needs a token that can write, on a server that is not read-only.");
 
 /** A warning, if the archive's system has no verifier. `effect` is what that means on this screen. */
 export const noVerifier = (effect) =>

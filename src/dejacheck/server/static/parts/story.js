@@ -3,7 +3,7 @@
 import { api } from "../lib/api.js";
 import { ask, button, card, count, el, field, moment, number, p, quoted, row, toast } from "../lib/dom.js";
 import { address } from "../lib/state.js";
-import { awaitingList, chooseAnswer, confirmWithReply, releaseHeld, replyToConfirm, storyPath } from "./confirming.js";
+import { awaitingList, chooseAnswer, confirmWithReply, decide, releaseHeld, replyToConfirm, storyPath } from "./confirming.js";
 import { thumbnail } from "./pictures.js";
 import { attached, recordBody } from "./record.js";
 import { assignAndTag, labelsOf } from "./teamwork.js";
@@ -29,7 +29,7 @@ function annotate(story, again) {
   const controls = { name: el("input", { dir: "auto", value: story.name }), note: el("textarea", { rows: 3, dir: "auto", value: story.note }) };
   const opened = { name: controls.name.value, note: controls.note.value };
   let known = story;
-  ask("Name and note", [field("Name", controls.name), field("Note", controls.note)], async () => {
+  ask("Name and note", [field("Name", controls.name), p("quiet", "Reports show the name, also to readers. They never show the note."), field("Note", controls.note)], async () => {
     const changed = Object.keys(controls).filter((name) => controls[name].value !== opened[name]);
     const only = (value) => Object.fromEntries(changed.map((name) => [name, value(name)]));
     try {
@@ -60,8 +60,8 @@ export function storyCard(story, context) {
   const { page, again, extra } = context;
   const record = story.fact_check;
   const isMarked = story.status === "checking" || story.status === "dismissed";
-  const change = (json) => api(storyPath(story), { method: "PATCH", json }).then(again);
-  const reject = () => api(`${storyPath(story)}/answer`, { method: "POST", json: { fact_check_id: record.id, same: false } }).then(again);
+  const change = (json) => decide(story, "", "PATCH", json, again).then(again);
+  const reject = () => decide(story, "/answer", "POST", { fact_check_id: record.id, same: false }, again).then(again);
   async function unmerge() {
     const { stories } = await api(`${storyPath(story)}/unmerge`, { method: "POST" });
     toast(`They are ${number(stories.length)} stories again.`);
@@ -79,6 +79,7 @@ export function storyCard(story, context) {
     p("quiet", `Last tip: ${moment(story.last)}`),
     labelsOf(story),
     story.picks.map(pickOf),
+    story.remarks > 0 && p("quiet", el("a", { href: address("story", { id: story.id }) }, `Senders have written more on ${count(story.remarks, "tip")}`)),
     story.failed.map(({ cause, replies }) => p("warning", `Failed replies: ${number(replies)}. The cause: ${cause || "not known"}.`)),
     story.note && el("blockquote", { dir: "auto", className: "whole" }, story.note),
     story.flag && p("warning", story.flag, " ", button("Seen", () => change({ seen: true }), "plain")),

@@ -46,6 +46,6 @@ export function historyOf(id, entries, again) {
     el("h2", { className: "section" }, "History"),
     el("ol", { className: "history" }, entries.map((entry) => el("li", {},
       el("span", { className: "quiet" }, moment(entry.time)), " ", el("b", {}, el("bdi", {}, entry.editor || "Someone")), " ", el("bdi", {}, entry.description),
-      entry.story !== id && ", before the merge", entry.undone && " (undone)", " ", entry.can_undo && button("Undo", () => undo(entry), "plain")))),
+      entry.story !== id && `, in story ${entry.story} before the merge`, entry.undone && " (undone)", " ", entry.can_undo && button("Undo", () => undo(entry), "plain")))),
   ];
 }

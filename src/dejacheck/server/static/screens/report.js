@@ -70,19 +70,25 @@ function draw(report) {
       table("Largest stories", ["Story", "Tips", "Answered"], report.stories.map((story) => [storyName(story), story.tips, story.answered])),
     ] : p("empty", "No tips came in this period."),
     p("quiet", `A tip counts on the day, in UTC, on which it was sent. Greetings and other messages that make no claim are not tips: there were ${number(report.messages_with_no_claim)}. `,
-      "A returning sender had written before the period. A story is shown by its name or its fact-check, and never by a tip's words."),
+      `A returning sender had written before the period, or in the chart before that ${report.step}. `,
+      "A story is shown by its name or its fact-check, and never by a tip's words."),
   ];
 }
 
 export function show({ since, until }, signal) {
   if (state.archive.role === "guest") return p("empty", "Reports need an account, or a token that can write.");
-  const [out, period] = [el("div"), { since, until }];
-  const download = (format) => async () => save(await (await request("report/file", { query: { ...period, format } })).blob(), `tip line report.${format}`);
-  latestInto(out, signal)(async (own) => draw(await api("report", { query: period, signal: own })), "Counting…");
+  const out = el("div");
+  const days = { since: el("input", { name: "since", type: "date", value: since ?? "" }), until: el("input", { name: "until", type: "date", value: until ?? "" }) };
+  // A download is of the days in the boxes, whether or not they have been shown.
+  const download = (format) => async () => {
+    if (!days.since.form.reportValidity()) return;
+    const reply = await request("report/file", { query: { since: days.since.value, until: days.until.value, format } });
+    save(await reply.blob(), reply.headers.get("Content-Disposition").match(/"(.+)"/)[1]);
+  };
+  latestInto(out, signal)(async (own) => draw(await api("report", { query: { since, until }, signal: own })), "Counting…");
   return [
     form({ className: "fields" }, (values) => go("report", values),
-      field("From", el("input", { name: "since", type: "date", value: since ?? "" })), field("Until", el("input", { name: "until", type: "date", value: until ?? "" })),
-      el("div", { className: "beside" }, el("button", { className: "primary" }, "Show"))),
+      field("From", days.since), field("Until", days.until), el("div", { className: "beside" }, el("button", { className: "primary" }, "Show"))),
     row(button("Download the spreadsheet", download("xlsx")), button("Download as a page", download("html"))),
     out,
   ];

@@ -13,6 +13,7 @@ const WHEN = {
   received: "A tip has come", noted: "A sender adds to a tip, or chooses none of the claims", ask: "A message has nothing to check",
   more: "A sender writes after their answer", unreadable: "A file cannot be read", choices: "Checked claims are offered",
   none: "The button for none of them", choose: "The button that opens their list", picked: "Before the fact-check that a sender chose",
+  which: "A sender types something that is none of the choices", leaving: "A message may be a request to stop or to erase",
   stopped: "After STOP", erased: "After “delete my data”", correction: "Before a corrected verdict", withdrawn: "A fact-check was withdrawn",
 };
 const pathOf = (kind, name, language) => `inbox/${kind}/${encodeURIComponent(name)}/${encodeURIComponent(language)}`;
