@@ -5,6 +5,7 @@ A real server has 2A's fact-checks, and its bots talk to the tests' stand-ins.
 
 import base64
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -169,6 +170,7 @@ def main():
                 with subprocess.Popen(adding, stdout=subprocess.DEVNULL):
                     rows += during_an_import(line, f"while `inbox add` imports {IMPORTED}")
                 rows += behind_files(line, notes, pool)
+                print(*re.findall(r"VmHWM.*", Path(f"/proc/{server.pid}/status").read_text()))
                 rows.append(stopping(line, server, notes, pool))
             finally:
                 server.kill()

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable, Mapping
 
+from dejacheck.archive.store.personal.keys import Keys
+from dejacheck.archive.store.personal.queries import column, setting
 from dejacheck.desk.bots import delivery
 from dejacheck.desk.bots.arrivals import Arrival, Arrivals
 from dejacheck.desk.bots.conversation import hear
@@ -28,10 +30,11 @@ def listen(inbox: Inbox, apps: Mapping[str, App], on_failure: OnFailure) -> bool
     if not (due := arrivals.due()):
         return False
     voice, done, later = Voice(inbox), list[int](), list[int]()
+    repeats = _heard_before(inbox, due)
     for arrival in due:
         try:
             with urgently():
-                is_done = _deal_with(inbox, voice, apps, arrival)
+                is_done = arrival.id in repeats or _deal_with(inbox, voice, apps, arrival)
         except ArchiveError:
             raise
         except Exception as error:
@@ -41,6 +44,20 @@ def listen(inbox: Inbox, apps: Mapping[str, App], on_failure: OnFailure) -> bool
         (done if is_done else later).append(arrival.id)
     arrivals.settle(done, later, _RETRY_SECONDS)
     return True
+
+
+def _heard_before(inbox: Inbox, arrivals: list[Arrival]) -> set[int]:
+    """After an outage, redeliveries come by the hundred, and new messages wait behind them."""
+    with inbox.read() as connection:
+        if not setting(connection, "secret"):
+            return set()
+        keys, select = Keys(connection), "SELECT 1 FROM heard WHERE key = ?"
+        return {
+            id
+            for id, _, channel, event in arrivals
+            if isinstance(event, Message)
+            and column(connection, select, keys.message(channel, event.address, event.id))
+        }
 
 
 def _deal_with(inbox: Inbox, voice: Voice, apps: Mapping[str, App], arrival: Arrival) -> bool:

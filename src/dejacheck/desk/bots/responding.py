@@ -17,8 +17,8 @@ from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.downloads import HAS_ITS_FILES
 from dejacheck.desk.languages import language_shown_by
 
-_LONGEST_SILENCE = 2
-"""A tip that is not looked up within this many of the clock's seconds is acknowledged meanwhile."""
+_LONGEST_SILENCE = 1.2
+"""A tip that is not looked up within this many seconds is acknowledged meanwhile."""
 _IS_READY = f"""{HAS_ITS_FILES} AND
     (SELECT due FROM wordings WHERE number = tips.wording) IN ({DONE}, {ONCE_EMBEDDED})"""
 _DUE = f"""SELECT number, {_IS_READY} FROM tips INDEXED BY tips_that_wait

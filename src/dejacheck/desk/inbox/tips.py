@@ -111,7 +111,7 @@ class Writer:
             "story": story,
             "wording": wording,
             "time": sent,
-            "stored": now,
+            "stored": now if tip.chat is None else time.time(),  # Its sender counts the seconds.
             "channel": masked(tip.channel.strip()).lower(),
             "language": content.language,
             "address": plain_address(tip.address),

@@ -29,7 +29,7 @@ class Keys:
     """Digests under the inbox's own secret, so that they mean nothing anywhere else."""
 
     def __init__(self, connection: Connection) -> None:
-        """The connection must be writing: an inbox gets its secret at first use."""
+        """An inbox gets its secret at first use, and the connection must then be writing."""
         if not (secret := setting(connection, "secret")):
             remember(connection, "secret", secret := secrets.token_hex(32))
         self._secret = bytes.fromhex(secret)
