@@ -26,7 +26,7 @@ from tests.desk.desk import (
     work,
 )
 from tests.desk.services import BOT
-from tests.drawn import saved, scene
+from tests.drawn import phone, saved, scene
 
 OWLS = "Owls are drones that spy on the farmers of Kelby"
 ANA, TO_ANA = "447911123456", "+447911123456"
@@ -445,7 +445,10 @@ def test_a_request_to_leave_in_other_words_is_told_how(services, inbox, offered,
         (["1️⃣"], ["picked"]),
         (["number 1"], ["picked"]),
         (["Yes!"], ["picked"]),
+        (["yes that is the one"], ["picked"]),
         (["ninguna"], ["noted"]),
+        (["neither of those"], ["noted"]),
+        (["not 1", "no es la 1", "nicht 1", "1 and 2", "yes but not that"], ["which"] * 5),
         (["the first one", "5", "1."], ["which", "which", "picked"]),
         (["1", "2", "1", "valeu"], ["picked", "noted", "more", "more"]),
     ],
@@ -512,12 +515,14 @@ def test_what_a_sender_tells_an_editor_stays_with_their_tip(services, inbox, gre
     work(inbox)
     later(3600)
     messaging.send(inbox, story_of(inbox, OWLS)["id"], text="Where did you see this?")
-    for text in ("My aunt posted it in the church group", GARLIC):
-        work(inbox)
-        services.write(1, text)
     work(inbox)
+    question = {"message_id": services.messages[-1].remote, "from": {"id": 123}}
+    services.write(1, "My aunt posted it in the church group", reply_to_message=question)
+    services.write(1, GARLIC)  # It may be an answer, and it may be a new rumour.
+    work(inbox)
+    assert services.kinds(1)[-2:] == ["noted", "choices"]
     assert {tip["text"]: tip["remark"] for tip in all_tips(inbox)} == {
-        OWLS: "My aunt posted it in the church group",
+        OWLS: f"My aunt posted it in the church group\n{GARLIC}",
         GARLIC: "",
     }
     assert story_of(inbox, OWLS)["remarks"] == 1
@@ -548,3 +553,36 @@ def test_the_verdict_is_in_the_senders_language_and_not_the_forwards(services, i
     services.write(2, GARLIC, sender={"language_code": "de"}, **forward)
     work(inbox)
     assert {to: text.split()[2] for to, text, _ in services.sent} == {1: "publicó", 2: "hat"}
+
+
+def test_a_picture_with_a_claim_does_not_swallow_another(services, inbox, web):
+    services.send_photo(web, 1, saved(phone(["The Brindle bridge has collapsed", "this morning"])))
+    work(inbox)
+    services.write(1, GARLIC)
+    work(inbox)
+    assert len(all_tips(inbox)) == 2 and services.kinds(1) == ["greeting", "received", "choices"]
+
+
+def test_an_edit_ends_the_offer_for_the_old_words(services, inbox, offered):
+    edited = {
+        "message_id": offered.quotes,
+        "chat": {"id": 1},
+        "text": WOLVES,
+        "edit_date": int(time.time()),
+    }
+    services.updates.append({"update_id": 0, "edited_message": edited})
+    work(inbox)
+    services.press(offered, 0)
+    services.write(1, "1")
+    work(inbox)
+    assert services.kinds(1) == ["choices", "more", "picked"]
+    assert services.messages[-1].text.endswith("/wolves")
+
+
+@pytest.mark.parametrize(
+    "text", ["Facebook will delete my data tomorrow", "O governo vai apagar meus dados"]
+)
+def test_a_rumour_about_data_is_a_tip_like_any_other(services, inbox, greeted, text):
+    services.write(1, text)
+    work(inbox)
+    assert services.kinds(1) == ["received"]

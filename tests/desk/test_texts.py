@@ -139,3 +139,10 @@ def test_a_colleagues_text_is_not_lost(bm25):
     texts.set_text(bm25, texts.BOT_TEXTS, "ask", "en", "Hers", previous=seen)
     with pytest.raises(ConflictError, match="Hers"):
         texts.set_text(bm25, texts.BOT_TEXTS, "ask", "en", "His", previous=seen)
+
+
+def test_a_word_or_two_does_not_change_a_senders_language(services, inbox):
+    for text in ("Hello", "Los búhos de Kelby son drones que espían a los granjeros", "ok thanks"):
+        services.write(1, text)
+        work(inbox)
+    assert services.messages[-1].text == SHIPPED["noted"]["es"]

@@ -50,6 +50,12 @@ def language_shown_by(text: str) -> str:
     return detected if len(own) >= _FEWEST_WORDS and is_borne_out else ""
 
 
+def is_long_enough(text: str) -> bool:
+    """Whether the language that it shows is sure. Anyone may write "ok thanks"."""
+    text = clean(without_placeholders(text[:_SAMPLE]))
+    return main_script(text) != LATIN or len(words(text)) >= _ENOUGH_WORDS
+
+
 def language_of_country(country: str, offered: Collection[str]) -> str:
     """The most used language of a country such as BR, if it is among those `offered`."""
     import langcodes

@@ -44,10 +44,9 @@ def _without(folded: str, *kinds: str) -> str:
     return folded
 
 
-def is_only_polite(text: str) -> bool:
-    return (
-        len(text) <= _LONGEST and not _without(folded_phrase(text), "polite", "yes", "no").strip()
-    )
+def has_only(text: str, *kinds: str) -> bool:
+    """Whether all of its words are in these lists of texts.toml."""
+    return len(text) <= _LONGEST and not _without(folded_phrase(text), *kinds).strip()
 
 
 def may_want_to_leave(message: Message) -> bool:
@@ -55,4 +54,6 @@ def may_want_to_leave(message: Message) -> bool:
     if message.is_forwarded or len(message.text) > 2 * _LONGEST:
         return False
     folded = folded_phrase(message.text)
+    if any(phrase in folded for phrase in phrases("others")):
+        return False
     return any(all(f" {start}" in folded for start in each.split()) for each in phrases("leaving"))

@@ -17,7 +17,7 @@ from dejacheck.desk.bots.taking import Taking
 from dejacheck.desk.bots.voice import Voice
 from dejacheck.desk.inbox import chats, erasing, outbox
 from dejacheck.desk.inbox.database import Inbox
-from dejacheck.desk.languages import language_of_country, language_shown_by
+from dejacheck.desk.languages import is_long_enough, language_of_country, language_shown_by
 from dejacheck.text.language import language_code, same_language
 
 
@@ -81,7 +81,9 @@ class _Turn:
         shown = language_shown_by(message.text if is_a_bare_command else self._text)
         if message.is_forwarded and (before.language or in_app not in {"", "en"}):
             shown = before.language or in_app  # Many who speak no English have their app in it.
-        elif shown not in voice.languages:
+        elif shown not in voice.languages or not (
+            before.language in {"", "en"} or is_long_enough(self._text)
+        ):
             shown = before.language
         elif same_language(shown, likely):  # Malay is often taken for Indonesian.
             shown = likely
@@ -125,7 +127,7 @@ class _Turn:
                 chats.change(connection, chat.id, is_erased=1)
             return None, offers.choose(self._inbox, connection, chat, button)
         tip, response = self._taking.take()
-        if may_want_to_leave(message):
+        if not message.quoted_id and may_want_to_leave(message):
             return tip, "leaving"
         if response == "noted" and offers.is_open(connection, chat):
             return tip, "which"

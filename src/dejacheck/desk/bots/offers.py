@@ -8,6 +8,7 @@ import time
 from dejacheck.archive.store.personal.database import DAY
 from dejacheck.archive.store.personal.queries import column
 from dejacheck.archive.store.sqlite import Connection
+from dejacheck.desk.bots.commands import has_only
 from dejacheck.desk.bots.events import Button
 from dejacheck.desk.bots.voice import Voice
 from dejacheck.desk.inbox import outbox
@@ -16,15 +17,15 @@ from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.editing import claim_of
 from dejacheck.desk.languages import phrases
 from dejacheck.desk.replies import Replies, shortened
+from dejacheck.desk.texts import catalogue
 from dejacheck.records import FactCheck
 from dejacheck.text.lexicon import folded_phrase, has_no_claim
 
 MOST_CLAIMS = 3
 _CLAIM_LENGTH = 260  # Three of them and the question fit in WhatsApp's 1,024 characters.
 _LONGEST_CHOICE = 40  # Characters that are typed in place of pressing a button.
-_NUMBER = re.compile(
-    r"(?P<rest>\D*?)(?P<digit>\d)[\s.)\ufe0f\u20e3]*"
-)  # As in "number 1" or a keycap.
+_DIGIT = re.compile(r"(?<![\w.,])\d(?![\w]|[.,]\d)")
+_KEYCAP = "\ufe0f\u20e3"
 _NO_BUTTON = "?"
 _IS_CHOSEN = "EXISTS (SELECT 1 FROM picks WHERE picks.tip = replies.tip)"
 # What an editor has confirmed for the story comes first, even if this wording did not find it.
@@ -37,8 +38,9 @@ ORDER BY 3 DESC"""
 
 
 def offer(inbox: Inbox, connection: Connection, voice: Voice, chat: Chat, tip: int) -> bool:
-    """Queue the question, and return whether there was anything to offer."""
-    if not (records := _candidates(inbox, connection, tip)):
+    """Queue the question, and return whether there was anything new to offer."""
+    has_one = f"SELECT 1 FROM replies WHERE tip = ? AND buttons IS NOT NULL AND {outbox.STANDS}"
+    if column(connection, has_one, tip) or not (records := _candidates(inbox, connection, tip)):
         return False
     language = chat.language or chat.likely_language
     claims = [shortened(_claim_for(record, language), _CLAIM_LENGTH) for record in records]
@@ -83,6 +85,13 @@ def buttons_of(reply: int, stored: str) -> tuple[tuple[Button, ...], str]:
     return tuple(map(Button, ids, data["labels"])), data["menu"]
 
 
+def withdraw(connection: Connection, tip: int) -> None:
+    """The tip has been edited, so its offer and any choice were about other words."""
+    outbox.cancel(connection, "tip = ? AND kind = 'choices'", tip)
+    connection.execute("UPDATE replies SET buttons = NULL WHERE tip = ?", (tip,))
+    connection.execute("DELETE FROM picks WHERE tip = ?", (tip,))
+
+
 def is_open(connection: Connection, chat: Chat) -> bool:
     """Whether the last thing that the bot asked was an offer, which has had no choice yet."""
     select = f"""SELECT buttons IS NOT NULL AND NOT {_IS_CHOSEN} FROM replies
@@ -94,7 +103,7 @@ def typed_choice(connection: Connection, chat: Chat, text: str, quoted_id: str) 
     """The button that a typed "2", "yes" or "none" stands for. Empty if the text is no choice.
 
     It is of the offer that is quoted, or else of the latest that has had no choice yet. A number
-    that no button has gives `_NO_BUTTON`.
+    that no button has, or that is not plainly chosen, gives `_NO_BUTTON`.
     """
     if len(text) > _LONGEST_CHOICE:
         return ""
@@ -105,18 +114,30 @@ def typed_choice(connection: Connection, chat: Chat, text: str, quoted_id: str) 
     ):
         return ""
     *claims, none = buttons_of(*found)[0]
-    if number := _NUMBER.fullmatch(text.strip()):
-        if not has_no_claim(number["rest"], chat.language or "en"):
-            return ""
+    text = text.replace(_KEYCAP, "").replace(_KEYCAP[1], "")
+    folded, digits = folded_phrase(text), _DIGIT.findall(text)
+    if digits:
+        rest = _DIGIT.sub(" ", text)
         numbered = dict(enumerate([none, *claims, none]))
-        return numbered[n].id if (n := int(number["digit"])) in numbered else _NO_BUTTON
-    folded = folded_phrase(text)
-    if folded == folded_phrase(none.label) or (
-        folded in phrases("no") and is_open(connection, chat)
-    ):
+        if len(digits) == 1 and has_only(rest, "number", "yes", "polite"):
+            return numbered[n].id if (n := int(digits[0])) in numbered else _NO_BUTTON
+        is_about_the_offer = any(has_no_claim(rest, language) for language in catalogue())
+        return _NO_BUTTON if is_about_the_offer else ""  # As in "not 1".
+    if folded == folded_phrase(none.label):
         return none.id
-    is_yes = folded in phrases("yes") and is_open(connection, chat)
-    return claims[0].id if is_yes and len(claims) == 1 else ""
+    if not is_open(connection, chat):
+        return ""
+    if _says(text, "no"):
+        return none.id
+    return claims[0].id if len(claims) == 1 and _says(text, "yes") else ""
+
+
+def _says(text: str, kind: str) -> bool:
+    """Whether it is a yes or a no, with nothing else but such words as "that one" and "thanks"."""
+    folded = folded_phrase(text)
+    return any(phrase in folded for phrase in phrases(kind)) and has_only(
+        text, kind, "number", "polite"
+    )
 
 
 def choose(inbox: Inbox, connection: Connection, chat: Chat, button: str) -> str:

@@ -69,7 +69,7 @@ def _respond(inbox: Inbox, connection: Connection, voice: Voice, tip: int, is_re
     elif has_no_claim:
         name = "greeting" if "greeting" in said else "ask"  # A greeting asks for the claim.
     else:
-        may_offer = voice.settings["offer_choices"] and not is_closed and "choices" not in said
+        may_offer = voice.settings["offer_choices"] and not is_closed
         if may_offer and offers.offer(inbox, connection, voice, chat, tip):
             return
         name = "received"

@@ -8,8 +8,9 @@ from dejacheck.archive.store.personal.database import DAY
 from dejacheck.archive.store.personal.keys import Keys
 from dejacheck.archive.store.personal.queries import column
 from dejacheck.archive.store.sqlite import Connection
+from dejacheck.desk.bots import offers
 from dejacheck.desk.bots.attachments import NOT_FETCHED, TOO_LARGE
-from dejacheck.desk.bots.commands import is_only_polite
+from dejacheck.desk.bots.commands import has_only
 from dejacheck.desk.bots.events import ANY_ALBUM, Message
 from dejacheck.desk.inbox import chats, downloads, outbox, pictures, tips
 from dejacheck.desk.inbox.database import Inbox
@@ -22,7 +23,7 @@ from dejacheck.text.tokens import words
 FOLLOW_UP_SECONDS = 600
 """For this long after a tip, "is this true?" is about that tip."""
 CAPTION_SECONDS = 120
-"""For this long after a file with no caption, what its sender types is its caption."""
+"""For this long after a picture that makes no claim, what its sender types is its caption."""
 ALBUM_SECONDS = 15
 """Pictures that follow each other this closely are an album, in an app that does not say."""
 _LONGEST_REMARK = 25  # Words. A longer message is a tip, whatever the verifier makes of it.
@@ -66,7 +67,9 @@ class Taking:
             if edited and edited.has_file:
                 return edited.number, self._follow_up(edited)
             if edited and not edited.is_answered:  # Otherwise the new words are a new tip.
+                offers.withdraw(self._connection, edited.number)
                 self._writer.rewrite(edited.number, self._message.text)
+                self._writer.respond_again(edited.number)
                 return edited.number, ""
             if album := self._album_to_join():
                 self._note_album(has_caption=self._chat.album_has_caption)
@@ -80,15 +83,17 @@ class Taking:
             return None, "ask"
         quoted = self._tip_of(message.quoted_id)
         if not self._has_file:
-            if earlier := self._tip_with_a_question():
+            if earlier := self._tip_with_an_editors_words():
                 self._writer.remark(earlier, message.text)
-                return earlier, "noted"
+                if message.quoted_id or self._only_asks:  # Otherwise it may be a new rumour too.
+                    return earlier, "noted"
             if self._only_asks and (tip := quoted or self._tip_that_is_asked_about()):
                 return tip.number, self._follow_up(tip)
-            if not message.quoted_id and (tip := self._file_with_no_caption()):
+            if not message.quoted_id and (tip := self._picture_with_no_claim()):
                 self._note_album(has_caption=True)
                 self._writer.extend(tip.number, message.text)
-                return tip.number, self._follow_up(tip, is_remark=False)
+                self._writer.respond_again(tip.number)
+                return tip.number, ""
         self._note_album(has_caption=False)
         if not (message.text.strip() or self._has_file or self._quotes_a_rumour):
             return None, "ask"
@@ -149,28 +154,30 @@ class Taking:
         ours = "number = (SELECT tip FROM replies WHERE remote = ? AND replies.chat = tips.chat)"
         if tip := self._earlier(ours, self._message.quoted_id):
             return tip
-        if not (tip := self._earlier("true")) or self._sent - tip.time > FOLLOW_UP_SECONDS:
+        if not (tip := self._earlier("true")):
+            return None
+        is_thanks = tip.is_answered and _is_only_polite(self._message.text)
+        if self._sent - tip.time > FOLLOW_UP_SECONDS and not is_thanks:
             return None
         return tip if tip.has_file or not self._makes_no_claim(tip.text) else None
 
-    def _tip_with_a_question(self) -> int | None:
+    def _tip_with_an_editors_words(self) -> int | None:
         """The tip that an editor wrote about, if the message quotes them or follows a question."""
         message, theirs = self._message, f"chat = ? AND kind = 'words' AND {outbox.GONE_OUT}"
         if message.is_forwarded or not message.text:
             return None
         select = f"SELECT tip FROM replies WHERE {theirs} AND remote = ?"
         found = column(self._connection, select, self._chat.id, message.quoted_id)
-        if not (found or message.quoted_id) and _is_short(message.text):
+        if not (found or message.quoted_id):
             select = f"""SELECT tip FROM replies WHERE {theirs}
-                AND text GLOB '*[?؟？]*' AND sent > ?
-                AND id = (SELECT max(id) FROM replies AS last WHERE last.chat = replies.chat)"""
+                AND text GLOB '*[?؟？]*' AND sent > ? AND NOT EXISTS
+                (SELECT 1 FROM tips WHERE tips.chat = replies.chat AND number > covers)"""
             found = column(self._connection, select, self._chat.id, self._sent - DAY)
-        return found[0] if found else None
+        return found[-1] if found else None
 
-    def _follow_up(self, tip: _Earlier, *, is_remark: bool = True) -> str:
+    def _follow_up(self, tip: _Earlier) -> str:
         """If the tip has had no response yet, the one that is coming answers both messages."""
-        if is_remark:
-            self._writer.remark(tip.number, self._message.text)
+        self._writer.remark(tip.number, self._message.text)
         is_still_silent = f"""SELECT 1 FROM tips WHERE number = ? AND waits AND NOT EXISTS
             (SELECT 1 FROM replies WHERE tip = number AND kind != 'greeting' AND {outbox.STANDS})"""
         if column(self._connection, is_still_silent, tip.number):
@@ -192,13 +199,15 @@ class Taking:
         tip = self._earlier("true")
         return tip if tip and tip.has_file and not tip.is_answered else None
 
-    def _file_with_no_caption(self) -> _Earlier | None:
+    def _picture_with_no_claim(self) -> _Earlier | None:
+        """A file that has a claim of its own, or is not read yet, must not swallow another."""
         message, chat = self._message, self._chat
         is_soon = self._sent - chat.last_heard <= CAPTION_SECONDS
         is_typed = message.text and not message.is_forwarded and _is_short(message.text)
-        if chat.album and not chat.album_has_caption and is_soon and is_typed:
-            return self._open_tip_with_a_file()
-        return None
+        if not (chat.album and is_soon and is_typed and (tip := self._open_tip_with_a_file())):
+            return None
+        is_read = pictures.media_of(self._connection, tip.wording)
+        return tip if is_read and self._makes_no_claim(tip.text) else None
 
     def _album_to_join(self) -> int | None:
         message, chat = self._message, self._chat
@@ -222,8 +231,12 @@ class Taking:
 
     def _makes_no_claim(self, text: str) -> bool:
         verifier = verifier_of(self._inbox.archive.system)
-        return _is_short(text) and (is_only_polite(text) or makes_no_claim(masked(text), verifier))
+        return _is_short(text) and (_is_only_polite(text) or makes_no_claim(masked(text), verifier))
 
 
 def _is_short(text: str) -> bool:
     return not find_links(text) and len(words(text[:1000])) <= _LONGEST_REMARK
+
+
+def _is_only_polite(text: str) -> bool:
+    return has_only(text, "polite", "yes", "no")

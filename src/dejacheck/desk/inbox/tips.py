@@ -148,8 +148,11 @@ class Writer:
         self._reword(number, content)
 
     def rewrite(self, number: int, text: str) -> None:
-        """Its sender has edited a tip that has no file, and gets a response to the new words."""
+        """Its sender has edited a tip that has no file."""
         self._reword(number, content_of(text, None))
+
+    def respond_again(self, number: int) -> None:
+        """Its sender gets another response once it has been looked up."""
         update = f"UPDATE tips SET waits = {FOR_ANOTHER_REPLY} WHERE number = ?"
         self._connection.execute(update, (number,))
 
