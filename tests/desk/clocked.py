@@ -54,7 +54,7 @@ class Server:
         """`is_time` is asked while the server stands still."""
         while True:
             self.process.send_signal(signal.SIGSTOP)
-            time.sleep(0.05)
+            os.waitpid(self.process.pid, os.WUNTRACED)
             if is_time():
                 break
             self.process.send_signal(signal.SIGCONT)

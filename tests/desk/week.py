@@ -5,11 +5,15 @@ The script keeps its own books, from what it sent and from what the services wer
 
 import datetime as dt
 import random
+import shutil
 import sqlite3
+import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from queue import Empty, SimpleQueue
 
 import httpx
@@ -152,7 +156,9 @@ class Week:
         """Everyone writes in turn, and nobody sends a rumour twice. The first rumours are viral."""
         present = [p for p in self.people if not p.has_left and len(p.rumours) < len(RUMOURS)]
         new = [person for person in present if not person.rumours]
-        person = new[0] if new and self._rng.random() < 0.4 else self._rng.choice(present)
+        to_come = sum(self._sizes) - sum(bool(each.rumour) for each in self.written)
+        is_new = new and (self._rng.random() < 0.4 or len(new) >= to_come)
+        person = new[0] if is_new else self._rng.choice(present)
         left = [id for id in RUMOURS if id not in person.rumours]
         (rumour,) = self._rng.choices(left, [3 if id in {"garlic", "ferry"} else 1 for id in left])
         if not person.rumours and self._rng.random() < 0.2:
@@ -161,12 +167,23 @@ class Week:
         self._write(person, self._rng.choice(VARIANTS).format(RUMOURS[rumour]), rumour)
 
     def _leave(self):
-        """On each service, one person says STOP and one has their data deleted."""
-        for kind in (int, str):
-            known = [p for p in self.people if p.rumours and isinstance(p.to, kind)]
-            for person, text in zip(known, ("STOP", "delete my data"), strict=False):
-                person.has_left, self.leavers[person.to] = True, text
-                self._write(person, text)
+        """On each service, one person has their data deleted, and one says STOP.
+
+        The first is not alone in any story, since a rumour whose story is erased starts a new one.
+        """
+        for text in ("delete my data", "STOP"):
+            for kind in (int, str):
+                present = [p for p in self.people if p.rumours and not p.has_left]
+                senders = Counter(rumour for person in present for rumour in person.rumours)
+                fitting = (
+                    person
+                    for person in present
+                    if isinstance(person.to, kind)
+                    and (text == "STOP" or all(senders[rumour] > 1 for rumour in person.rumours))
+                )
+                for person in islice(fitting, 1):
+                    person.has_left, self.leavers[person.to] = True, text
+                    self._write(person, text)
         self._settle()
 
     def _react(self, sent):
@@ -183,6 +200,8 @@ class Week:
             self._call_webhook(statuses=[status_of(sent, s) for s in ("delivered", "sent")])
         if person.has_left:
             return
+        if all(message.kind != "picked" for message in self.services.messages):
+            chance = 0
         if sent.kind == "template" and not person.is_silent:
             self._write(person, "Yes")
         elif sent.kind == "choices" and chance < 0.3:
@@ -257,11 +276,15 @@ class Week:
         """
 
         def is_time():
-            select = "SELECT token FROM replies WHERE state = 'sending'"
-            tokens = {(message.token,) for message in self.services.messages}
-            with suppress(sqlite3.OperationalError):
-                return tokens.issuperset(self._ask_inbox(select))
-            return False
+            """A copy shows the inbox as the next server will find it, with a commit under way."""
+            with tempfile.TemporaryDirectory() as copy:
+                for path in self.archive.path.glob("inbox.sqlite*"):
+                    if not path.name.endswith("-shm"):
+                        shutil.copy(path, copy)
+                with closing(sqlite3.connect(f"{copy}/inbox.sqlite")) as connection:
+                    select = "SELECT token FROM replies WHERE state = 'sending'"
+                    sending = connection.execute(select).fetchall()
+            return {(message.token,) for message in self.services.messages}.issuperset(sending)
 
         self.server.kill_when(is_time)
         self.kills += 1
