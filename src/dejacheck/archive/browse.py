@@ -1,16 +1,21 @@
 """Listing fact-checks by their words and fields, with no ranking."""
 
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
 from dejacheck.archive.store import fact_checks
 from dejacheck.archive.store.sqlite import Connection
+from dejacheck.records import Filters
+from dejacheck.search.filters import apply_filters
 from dejacheck.search.index.postings import Positions
 from dejacheck.search.index.reader import Index, Mask
 from dejacheck.search.index.terms import hashed
+from dejacheck.search.recipes.recipe import LINKS
 from dejacheck.search.retrievers.lexical import holders
 from dejacheck.text.clean import clean
+from dejacheck.text.links import canonical_link
 from dejacheck.text.spelling import one_spelling
 from dejacheck.text.tokens import fold, stem, words
 
@@ -44,6 +49,33 @@ def containing(index: Index, connection: Connection, text: str, among: Mask) -> 
             has = set(map(fold, words(one_spelling(clean(own or record.body[:_BODY_READ])))))
             found[position] = all(not has.isdisjoint(_forms(k, is_english[position])) for k in keys)
     return found
+
+
+def named_by(index: Index, connection: Connection, text: str) -> Mask:
+    """The fact-checks whose id, link or publisher the text is. A site counts as a publisher."""
+    found = np.zeros(len(index.rows), bool)
+    if not index.size:
+        return found
+    if link := canonical_link(text):
+        found[_with_link(index, connection, link)] = True
+    else:
+        found |= apply_filters(index, Filters(publisher=text))[0]
+    record = fact_checks.current(connection, text.encode(errors="replace").decode())
+    if record and (position := index.position_of(record.row)) is not None:
+        found[position] = True
+    return found
+
+
+def _with_link(index: Index, connection: Connection, link: str) -> list[int]:
+    """As their own, or as an appearance. Without an index of links, those of its site are read."""
+    if index.system.recipe.links:
+        positions = holders(index, LINKS.index, hashed([link]))
+    else:
+        positions = np.flatnonzero(apply_filters(index, Filters(publisher=link))[0])
+    documents = index.documents(positions.tolist(), partial(fact_checks.by_row, connection))
+    return [
+        at for at, each in zip(positions.tolist(), documents, strict=True) if link in each.links
+    ]
 
 
 def _forms(word: str, is_english: bool) -> list[str]:

@@ -1,18 +1,18 @@
 """Paging through an archive, and saying what it holds."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from dejacheck.archive.browse import containing, newest_first
+from dejacheck.archive.browse import containing, named_by, newest_first
 from dejacheck.archive.indexing.indexed_store import IndexedStore
 from dejacheck.archive.store import fact_checks
 from dejacheck.records import FactCheck, Filters
 from dejacheck.search.filters import apply_filters
 from dejacheck.text.lexicon import common_rating
-from dejacheck.text.publishers import publisher_key, site_of
+from dejacheck.text.publishers import is_publisher, owner_key, publisher_key, site_of
 
 _CHUNK = 200
 
@@ -29,12 +29,18 @@ class Catalogue:
         filters: Filters,
         page: slice,
         wanted: Callable[[FactCheck], bool] | None = None,
+        *,
+        by_words_alone: bool = False,
     ) -> tuple[list[FactCheck], int]:
-        """A page of those with these keywords, newest first, and their number before `wanted`."""
+        """A page of those with these keywords, newest first, and their number before `wanted`.
+
+        The keywords may also be a fact-check's id, link or publisher.
+        """
         with self._store.reading() as (connection, index):
             allowed, _ = apply_filters(index, filters)
             if keywords.strip():
-                allowed = containing(index, connection, keywords, allowed)
+                named = not by_words_alone and named_by(index, connection, keywords.strip())
+                allowed = containing(index, connection, keywords, allowed) | (allowed & named)
             positions = newest_first(index, connection, allowed)
             total = len(positions)
             if wanted is None:
@@ -52,19 +58,39 @@ class Catalogue:
         with self._store.reading() as (_, index):
             return int(apply_filters(index, filters)[0].sum())
 
+    def passing(self, ids: Iterable[str], filters: Filters) -> set[str]:
+        """Those of the ids whose fact-checks pass the filters."""
+        with self._store.reading() as (connection, index):
+            allowed, _ = apply_filters(index, filters)
+            stored = filter(None, (fact_checks.current(connection, id) for id in ids))
+            places = {record.id: index.position_of(record.row) for record in stored}
+        return {id for id, at in places.items() if at is not None and allowed[at]}
+
     def facets(self) -> dict[str, dict[str, int]]:
         """The values that each filter can take, with their counts, largest first."""
         with self._store.reading() as (_, index):
             languages = index.labels("language").counts(index.live)
             publishers = index.labels("publisher").counts(index.live)
             ratings = index.labels("rating").counts(index.live)
-        # A name stands for its site, and for its rarer spellings.
-        names = {publisher_key(name): name for name in reversed(publishers) if not site_of(name)}
         return {
             "languages": _summed(languages, str),
-            "publishers": _summed(publishers, lambda n: names.get(publisher_key(n)) or site_of(n)),
+            "publishers": _summed(publishers, _publisher_labels(publishers)),
             "ratings": _summed(ratings, common_rating),
         }
+
+
+def _publisher_labels(counts: dict[str, int]) -> Callable[[str], str]:
+    """A name stands for its sites, its codes and its rarer spellings."""
+    names: dict[str, str] = {}
+    for name in sorted(counts, key=lambda name: "_" in name):
+        if not site_of(name):
+            names.setdefault(publisher_key(name), name)
+
+    def label(name: str) -> str:
+        known = (names.get(key) for key in (owner_key(name), publisher_key(name)))
+        return next((each for each in known if each and is_publisher(each, name)), site_of(name))
+
+    return label
 
 
 def _summed(counts: dict[str, int], label: Callable[[str], str]) -> dict[str, int]:

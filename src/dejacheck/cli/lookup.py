@@ -135,7 +135,8 @@ def match(
     is_workbook = output.check_name(out, output.RESULTS) == ".xlsx"
     k = min(k, results_sheet.SHOWN) if is_workbook else k
     problems = console.Problems()
-    sheets = read_sheets(posts, parse_options(column, encoding, header_row=header_row), problems)
+    options = parse_options(column, encoding, header_row=header_row)
+    sheets = read_sheets(posts, options, problems, keeps_looks=is_workbook)
     found, privacy = posts_of(sheets), Privacy(sheets)
     if not unmasked:
         privacy.report_new_ids(posts, problems)

@@ -123,9 +123,9 @@ def cluster(
     filters = opt.filters(language, publisher, rating, since, until)
     if out:
         output.check_name(out, clustering.OUTPUTS)
-    sheets = read_sheets(
-        posts, files.parse_options(column, encoding, header_row=header_row), problems
-    )
+    options = files.parse_options(column, encoding, header_row=header_row)
+    is_workbook = bool(out) and str(out).lower().endswith(".xlsx")
+    sheets = read_sheets(posts, options, problems, keeps_looks=is_workbook)
     found, privacy = posts_of(sheets), Privacy(sheets)
     with console.progress_bars() as progress:
         groups = clustering.cluster(
@@ -141,7 +141,8 @@ def cluster(
         privacy.report_new_ids(posts, problems)
         groups = [privacy.cluster(group) for group in groups]
     if out:
-        clustering.write_clusters(out, groups, problems)
+        own = clustering.styled_cells(sheets) if unmasked else privacy.styled_cells(sheets)
+        clustering.write_clusters(out, groups, problems, own)
     if as_json:
         console.show_json({"clusters": [group.to_dict() for group in groups]})
         return

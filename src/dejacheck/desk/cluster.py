@@ -1,6 +1,6 @@
 """Grouping posts by their claim, and finding the large groups that have no fact-check yet."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,10 @@ import numpy as np
 
 from dejacheck.archive.archive import Archive
 from dejacheck.errors import InputError
-from dejacheck.formats import output
+from dejacheck.formats import output, tables
 from dejacheck.formats.files import OnProblem, refuse
+from dejacheck.formats.looks import Styled, styled
+from dejacheck.formats.post_rows import Sheet
 from dejacheck.formats.sheets import Link, write_sheet
 from dejacheck.records import (
     POST_LIMIT,
@@ -32,6 +34,8 @@ from dejacheck.text.links import canonical_link, find_links
 from dejacheck.text.variants import variant_key
 
 OUTPUTS = (".jsonl", ".csv", ".xlsx")
+OwnCells = Mapping[str, Mapping[str, Styled]]
+"""The cells of a workbook that have a hyperlink or a number format, by post and column."""
 _BLOCK = 512  # Posts that are embedded or compared at a time.
 
 
@@ -204,7 +208,20 @@ def _warnings(found: Cluster, post: Post) -> str:
     return output.warnings_of(found.best if is_first else replace(found.best, evidence=Evidence()))
 
 
-def write_clusters(path: Path, clusters: Sequence[Cluster], on_problem: OnProblem) -> None:
+def styled_cells(sheets: Iterable[Sheet], shown_id: Callable[[str], str] = str) -> OwnCells:
+    found = {}
+    for sheet in sheets:
+        names = tables.column_names(list(map(tables.cell_text, sheet.header)))
+        for row in (row for row in sheet.rows if row.looks):
+            cells = zip(names, styled(row.cells, row.looks), strict=False)
+            if row.post:
+                found[shown_id(row.post.id)] = {n: c for n, c in cells if isinstance(c, Styled)}
+    return found
+
+
+def write_clusters(
+    path: Path, clusters: Sequence[Cluster], on_problem: OnProblem, own_cells: OwnCells
+) -> None:
     """JSON Lines with a row for each group, or a sheet with a row for each post."""
     if output.check_name(path, OUTPUTS) == ".jsonl":
         output.write_lines(path, (found.to_dict() for found in clusters))
@@ -216,7 +233,7 @@ def write_clusters(path: Path, clusters: Sequence[Cluster], on_problem: OnProble
         start = [number, len(found.posts), "unread" if found.unread else found.status]
         for post in found.posts:
             warnings = _warnings(found, post)
-            yours = map(post.extra.get, columns)
+            yours = map({**post.extra, **own_cells.get(post.id, {})}.get, columns)
             rows.append([*start, post.id, post.text, *checked, warnings, *yours])
     ours = ["group", "size", "status", "post_id", "post"]
     ours += ["claim", "title", "rating", "link", "warnings"]

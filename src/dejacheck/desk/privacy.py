@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
+from urllib.parse import unquote
 
-from dejacheck.desk.cluster import Cluster
+from dejacheck.desk.cluster import Cluster, OwnCells, styled_cells
 from dejacheck.errors import Message
 from dejacheck.formats.files import OnProblem
+from dejacheck.formats.looks import RowLooks
 from dejacheck.formats.post_rows import Row, Sheet
 from dejacheck.formats.senders import is_sender_column
 from dejacheck.formats.tables import cell_text
@@ -103,7 +105,11 @@ class Privacy:
             above=[[masked_cell("", cell) for cell in cells] for cells in sheet.above],
             header=[masked_cell("", cell) for cell in sheet.header],
             rows=[self._row(row, names, sheet.mapping.get("id")) for row in sheet.rows],
+            looks=[_masked_looks(looks, []) for looks in sheet.looks],
         )
+
+    def styled_cells(self, sheets: Sequence[Sheet]) -> OwnCells:
+        return styled_cells(map(self.sheet, sheets), self.id)
 
     def _row(self, row: Row, names: list[str], id_column: str | None) -> Row:
         """The row's post keeps its id, which is needed to find its result."""
@@ -112,7 +118,23 @@ class Privacy:
             new_id if new_id and name == id_column else masked_cell(name, cell)
             for name, cell in zip([*names, *[""] * len(row.cells)], row.cells, strict=False)
         ]
-        return Row(cells, row.post, masked(row.note))
+        hidden = [
+            at
+            for at, (name, cell) in enumerate(zip(names, cells, strict=False))
+            if is_sender_column(name) or cell != row.cells[at]
+        ]
+        return Row(cells, row.post, masked(row.note), looks=_masked_looks(row.looks, hidden))
+
+
+def _masked_looks(looks: RowLooks, hidden: list[int]) -> RowLooks:
+    """A link is left out if it has a number or an address, or is in one of the `hidden` cells."""
+
+    def is_safe(at: int, link: str) -> bool:
+        return at not in hidden and masked(link := unquote(link)) == link
+
+    return {
+        at: look if is_safe(at, look.link) else replace(look, link="") for at, look in looks.items()
+    }
 
 
 def masked_cell(column: str, cell: Any) -> Any:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from dejacheck.archive.archive import Archive
 from dejacheck.desk.privacy import Privacy
 from dejacheck.desk.replies import Replies
 from dejacheck.formats.files import OnProblem
+from dejacheck.formats.looks import styled
 from dejacheck.formats.output import warnings_of
 from dejacheck.formats.post_rows import Row, Sheet
 from dejacheck.formats.sheets import Link, Page, write_workbook
@@ -40,46 +42,51 @@ def write_results_sheet(
     write_workbook(path, [answers.page(sheet) for sheet in sheets], on_problem)
 
 
+def shown_matches(result: Result, floor: float) -> list[Match]:
+    """Those under `floor` are left out, since their rating would be read as the post's verdict."""
+    if result.status in {"none", "no_text"}:
+        return []
+    return [
+        match
+        for match in result.matches[:SHOWN]
+        if not result.status or (match.probability or 0) >= floor or match.relation == "denies"
+    ]
+
+
 class _Answers:
     def __init__(
         self, archive: Archive, sheets: Sequence[Sheet], results: Iterable[Result]
     ) -> None:
         self._results = {result.post.id: result for result in results}
         self._replies, self._floor = Replies(archive), archive.thresholds().get("possible", 0)
-        self._count = max([1, *(len(self._shown(result)) for result in self._results.values())])
+        self._count = max(
+            [1, *(len(shown_matches(result, self._floor)) for result in self._results.values())]
+        )
         posts = (row.post for sheet in sheets for row in sheet.rows if row.post)
         self._copies = Counter(variant_key(post.text) for post in posts if post.text)
 
-    def _shown(self, result: Result) -> list[Match]:
-        """Weak matches are left out, since their rating would be read as the post's verdict."""
-        if result.status in {"none", "no_text"}:
-            return []
-        return [
-            match
-            for match in result.matches[:SHOWN]
-            if not result.status
-            or (match.probability or 0) >= self._floor
-            or match.relation == "denies"
-        ]
-
     def page(self, sheet: Sheet) -> Page:
-        if not sheet.header:
-            return Page([], [], sheet.name, sheet.above)
+        looks = chain(sheet.looks, repeat({}))
+        *above, header = map(styled, [*sheet.above, sheet.header], looks)
+        if not header:
+            return Page([], [], sheet.name, above)
         width = max(len(cells) for cells in (sheet.header, *(row.cells for row in sheet.rows)))
         matches = (f"match {n} {part}" for n in range(1, self._count + 1) for part in _PARTS)
         ours = (
             f"{name} (dejacheck)" if name in sheet.header else name
             for name in ("status", *matches, "reply", "note", "copies")
         )
-        rows = ([*_padded(row.cells, width), *self._cells(row)] for row in sheet.rows)
-        return Page([*_padded(sheet.header, width), *ours], rows, sheet.name, sheet.above)
+        rows = (
+            [*_padded(styled(row.cells, row.looks), width), *self._cells(row)] for row in sheet.rows
+        )
+        return Page([*_padded(header, width), *ours], rows, sheet.name, above)
 
     def _cells(self, row: Row) -> list[Any]:
         room = self._count * len(_PARTS)
         if not row.post:
             return ["skipped", *_padded([], room + 1), row.note] if row.note else []
         result = self._results[row.post.id]
-        shown, notes = self._shown(result), list(result.notes)
+        shown, notes = shown_matches(result, self._floor), list(result.notes)
         if shown and not result.status:
             notes.append("These are only the nearest: this system has no verifier.")
         return [

@@ -9,7 +9,7 @@ from typing import Any
 from dejacheck.archive.archive import Archive
 from dejacheck.desk.privacy import masked_matches
 from dejacheck.errors import SetupError
-from dejacheck.formats import files, tables
+from dejacheck.formats import files, tables, word
 from dejacheck.formats.media_files import NEEDS_EXTRA, RECORDINGS, has_media_extra
 from dejacheck.formats.transcripts import Sentence, clock, read_sentences
 from dejacheck.records import POST_LIMIT, Filters, Match, Post, Progress, no_progress
@@ -44,7 +44,9 @@ class Finding:
 def lines_of(
     path: Path, encoding: str | None, on_problem: files.OnProblem, progress: Progress = no_progress
 ) -> list[str]:
-    """The lines of a text file, or a recording's speech as captions with times."""
+    """The lines of a text or Word file, or a recording's speech as captions with times."""
+    if path.suffix.lower() == word.SUFFIX:
+        return word.read_lines(path)
     if path.suffix.lower() not in RECORDINGS:
         return tables.split_lines(files.read_text(path, encoding, on_problem))
     if not has_media_extra():

@@ -8,6 +8,7 @@ from typing import Any
 from dejacheck.formats import multiclaim, tables
 from dejacheck.formats.columns import Columns
 from dejacheck.formats.files import DOCUMENTS, OnProblem, Unread
+from dejacheck.formats.looks import RowLooks
 from dejacheck.formats.media_files import (
     ANYWHERE,
     NEEDS_EXTRA,
@@ -42,17 +43,22 @@ class Row:
     senders: tuple[str, ...] = field(default=(), repr=False)
     unread: str = ""
     given_id: str = field(default="", repr=False)
+    looks: RowLooks = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table of posts, whole. `above` is what stands over its header, or all of it with none."""
+    """A table of posts, whole. `above` is what stands over its header, or all of it with none.
+
+    `looks` are those of the rows above, and then of the header.
+    """
 
     name: str = ""
     above: list[list[Any]] = field(default_factory=list)
     header: list[Any] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)
+    looks: list[RowLooks] = field(default_factory=list)
 
 
 class Rows:
@@ -60,6 +66,7 @@ class Rows:
 
     `allowed` is where their pictures and recordings may lie, as `file_within` takes it.
     With `keeps_unread`, a row that has only a file that cannot be read gives a blank post.
+    With `keeps_looks`, a workbook's hyperlinks and number formats are read too.
     """
 
     def __init__(
@@ -69,9 +76,10 @@ class Rows:
         allowed: Path | None,
         *,
         keeps_unread: bool = False,
+        keeps_looks: bool = False,
     ) -> None:
         self._columns, self._report, self._allowed = columns, on_problem, allowed
-        self._keeps_unread = keeps_unread
+        self._keeps_unread, self.keeps_looks = keeps_unread, keeps_looks
         self._numbers = count(1)
         self._ids: dict[str, tuple[str, object]] = {}
 

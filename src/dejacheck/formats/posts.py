@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.errors import InputError, Message, Remedy
-from dejacheck.formats import files, headers, json_items, packed, platforms, tables, whatsapp
+from dejacheck.formats import files, headers, json_items, looks, packed, platforms, tables, whatsapp
 from dejacheck.formats.columns import Columns, post_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.media_files import ANYWHERE, is_file_name
@@ -55,22 +55,25 @@ def read_sheets(
     *,
     has_images: bool = True,
     keeps_unread: bool = False,
+    keeps_looks: bool = False,
 ) -> list[Sheet]:
     """The file's tables, with all their rows. Raises `InputError` if no row has a post.
 
     Pass `has_images=False` for an upload, which must not name files on this machine.
     With `keeps_unread`, a row that has only a missing file gives a blank post, and is not skipped.
+    `keeps_looks` is for a sheet that is written again, with its hyperlinks and number formats.
     """
     columns = post_columns(options.columns)
+    keeps = {"keeps_unread": keeps_unread, "keeps_looks": keeps_looks}
     if packed.is_packed(path):
         with packed.unpacked(path, on_problem) as (folder, report):
-            rows = Rows(columns, report, folder, keeps_unread=keeps_unread)
+            rows = Rows(columns, report, folder, **keeps)
             sheets = _packed_sheets(folder, options, report, rows)
     else:
         # A picture or a recording is a post that names only itself.
         own_folder = path.resolve().parent if is_file_name(path.name) else None
         allowed = ANYWHERE if has_images else own_folder
-        rows = Rows(columns, on_problem, allowed, keeps_unread=keeps_unread)
+        rows = Rows(columns, on_problem, allowed, **keeps)
         sheets = _Reader(path, options, on_problem, rows).sheets()
     if not any(row.post or row.unread for sheet in sheets for row in sheet.rows):
         raise _no_post(path)
@@ -214,6 +217,25 @@ class _Reader:
         for sheet in (sheet for sheet in found if sheet.above and not sheet.header):
             reason = "it has no text column, so none of its rows was read"
             self._report(Problem(f"{self._path}, sheet {sheet.name}", reason, skipped=False))
+        return self._with_looks(found, grids) if self._rows.keeps_looks else found
+
+    def _with_looks(self, sheets: list[Sheet], grids: dict[str, Grid]) -> list[Sheet]:
+        if files.suffix_of(self._path) not in looks.WORKBOOKS:
+            reason = "its hyperlinks and number formats are kept only if it is saved as .xlsx"
+            self._report(Problem(str(self._path), reason, skipped=False))
+            return sheets
+        try:
+            by_sheet = looks.read_looks(self._path)
+        except Exception:  # openpyxl is stricter than the reader of the values, in many ways.
+            reason = "its hyperlinks and number formats could not be read, so the results lack them"
+            self._report(Problem(str(self._path), reason, skipped=False))
+            return sheets
+        found = []
+        for sheet in sheets:
+            own, size = by_sheet.get(sheet.name, {}), len(grids[sheet.name])
+            top = size - len(sheet.rows)
+            rows = [replace(row, looks=own.get(at, {})) for at, row in enumerate(sheet.rows, top)]
+            found.append(replace(sheet, rows=rows, looks=[own.get(at, {}) for at in range(top)]))
         return found
 
     def _no_text_column(self) -> list[Sheet]:

@@ -4,9 +4,10 @@ import csv
 import datetime as dt
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,12 @@ from typing import Any
 from dejacheck.errors import InputError
 from dejacheck.formats import files
 from dejacheck.formats.files import OnProblem
+from dejacheck.formats.looks import Look, Styled
 from dejacheck.formats.tables import escape_formula
 from dejacheck.records import Problem
 from dejacheck.text.links import is_web_link
 
+XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _CELL_LIMIT = 32_767  # Characters. This and the next four follow Excel's limits.
 _LINK_LIMIT = 2_000  # Characters in a clickable link.
 _LINKS_PER_SHEET = 65_000
@@ -35,6 +38,8 @@ class Link(str):
 
 
 def _plain(value: Any) -> str | int | float:
+    if isinstance(value, Styled):
+        return _plain(value.value)
     if isinstance(value, dict | list | tuple | bool):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, int) and abs(value) >= 10**15:  # A spreadsheet keeps only 15 digits.
@@ -54,8 +59,10 @@ class Page:
     above: Sequence[Sequence[Any]] = ()
 
 
-def _is_clickable(cell: str) -> bool:
-    return isinstance(cell, Link) and is_web_link(cell) and len(cell) < _LINK_LIMIT
+def _value_and_look(cell: Any) -> tuple[Any, Look]:
+    if isinstance(cell, Styled):
+        return cell.value, cell.look
+    return cell, Look(cell if isinstance(cell, Link) and is_web_link(cell) else "")
 
 
 def write_sheet(
@@ -83,7 +90,7 @@ def write_workbook(path: Path, pages: Sequence[Page], on_problem: OnProblem) -> 
     with files.whole_file(path) as draft:
         options = {"constant_memory": True, "tmpdir": str(draft.parent), "use_zip64": True}
         book = xlsxwriter.Workbook(draft, options | {"remove_timezone": True})
-        formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIMES.items()}
+        formats = cache(partial(_format, book))
         for page in pages:
             rest, room = iter(page.rows), SHEET_ROWS - 1 - len(page.above)
             _add_sheet(book, replace(page, rows=islice(rest, room)), formats, on_problem)
@@ -109,25 +116,35 @@ def _new_sheet(book: Any, name: str) -> Any:
     raise InputError(f"cannot name the sheet {name}: rename it")
 
 
-def _add_sheet(book: Any, page: Page, formats: dict[type, Any], on_problem: OnProblem) -> None:
-    sheet, bold = _new_sheet(book, page.name), book.add_format({"bold": True})
-    top, header = len(page.above), [str(name) for name in page.header]
+def _format(book: Any, number_format: str | int, is_link: bool, is_bold: bool) -> Any:
+    """None for a plain cell."""
+    wanted = {"num_format": number_format, "hyperlink": is_link, "bold": is_bold}
+    used = {name: value for name, value in wanted.items() if value}
+    return book.add_format(used) if used else None
+
+
+def _add_sheet(book: Any, page: Page, formats: Callable[..., Any], on_problem: OnProblem) -> None:
+    sheet = _new_sheet(book, page.name)
+    top, header = len(page.above), [str(_plain(name)) for name in page.header]
     for column, name in enumerate(header):
         sheet.set_column(column, column, 50 if _WIDE.search(name) else 18)
     number = links = 0
     for number, row in enumerate(chain(page.above, [page.header], page.rows)):
-        style = bold if number == top else None
-        for column, value in enumerate(row):
-            if type(value) in formats and getattr(value, "year", 1900) >= 1900:
-                sheet.write_datetime(number, column, value, formats[type(value)])
-            elif isinstance(value, bool):
-                sheet.write_boolean(number, column, value)
-            elif not isinstance(cell := _plain(value), str):
-                sheet.write_number(number, column, cell, style)
-            elif _is_clickable(cell) and links < _LINKS_PER_SHEET:
+        for column, (value, look) in enumerate(map(_value_and_look, row)):
+            is_time = type(value) in _TIMES and getattr(value, "year", 1900) >= 1900
+            cell = _plain(value)
+            is_link = 0 < len(look.link) < _LINK_LIMIT and links < _LINKS_PER_SHEET and cell != ""
+            number_format = look.number_format or (_TIMES[type(value)] if is_time else "")
+            style = formats(number_format, is_link, number == top)
+            if is_link:
                 links += 1
-                if sheet.write_url(number, column, cell, string=cell):
-                    sheet.write_string(number, column, cell)
+                sheet.write_url(number, column, look.link)  # The value then takes its text's place.
+            if is_time:
+                sheet.write_datetime(number, column, value, style)
+            elif isinstance(value, bool):
+                sheet.write_boolean(number, column, value, style)
+            elif not isinstance(cell, str):
+                sheet.write_number(number, column, cell, style)
             elif cell:
                 sheet.write_string(number, column, cell[:_CELL_LIMIT], style)
                 if len(cell) > _CELL_LIMIT:

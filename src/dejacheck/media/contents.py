@@ -87,7 +87,10 @@ def all_to_keep(given: Sequence[Media], earlier: Sequence[Media]) -> list[Media]
         if known and not media.frames:
             kept.append(replace(known, name=media.name))
         else:
-            kept.append(to_keep(media, earlier))
+            try:
+                kept.append(to_keep(media, earlier))
+            except InputError as error:
+                raise InputError(error.message.prefixed(media.name)) from error
     return kept
 
 

@@ -9,6 +9,8 @@ from dejacheck.search.hits import Hit
 from dejacheck.search.prepare import Query
 
 _MOST_QUOTED = 3
+_NONE_HOLDS_IT = "No fact-check holds its picture."
+_NONE_SEARCHED_HOLDS_IT = "None of the fact-checks that were searched holds its picture."
 
 
 def answer(
@@ -19,13 +21,17 @@ def answer(
     further: FurtherClaims,
     *,
     has_verifier: bool,
+    is_narrowed: bool,
 ) -> Result:
-    """`dissenters` has, for each group whose ratings disagree, a fact-check that shows this."""
+    """`dissenters` has, for each group whose ratings disagree, a fact-check that shows this.
+
+    `is_narrowed` says that filters or feedback kept some fact-checks out of the search.
+    """
     post = query.post
     if not (query.passages or hits):
         note = "The post has no words or known link to search by."
         if isinstance(post.media, Media) and post.media.frames:
-            note += " No fact-check holds its picture."
+            note += " " + (_NONE_SEARCHED_HOLDS_IT if is_narrowed else _NONE_HOLDS_IT)
         return Result(post=post, status="no_text" if has_verifier else None, notes=(note,))
     matches = tuple(
         _match(hit, group, group in dissenters) for hit, group in zip(hits, groups, strict=True)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from dejacheck.records import Media
 from dejacheck.search.by_picture import Sighting, sightings
 from dejacheck.search.index.terms import hashed
 from dejacheck.search.prepare import Query
 from dejacheck.search.recipes.recipe import LINKS
 from dejacheck.search.retrievers.lexical import holders
 from dejacheck.search.scope import Scope
+from dejacheck.text.about_files import with_file
 from dejacheck.text.clean import clean
 from dejacheck.text.phones import find_phones
 
@@ -34,6 +36,8 @@ class Known:
 def look_up_known(scope: Scope, query: Query) -> Known:
     """A fact-check that a user has rejected for this post is in `rejected`, and nowhere else."""
     feedback = scope.stored.feedback_on(query.post.text)
+    if isinstance(media := query.post.media, Media) and media.digest:
+        feedback |= scope.stored.feedback_on(with_file(query.post.text, media.digest))
     judged = {scope.index.position_of(row): same for row, same in feedback.items()}
     text = "; ".join((query.post.text, *query.post.phones))
     query_phones = find_phones(clean(text)) if scope.recipe.verifier else {}

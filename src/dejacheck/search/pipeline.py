@@ -56,7 +56,9 @@ def _search_one(
     groups = group_hits(hits, verifier)
     dissenters = find_dissenters(scope, hits, groups, k, [*known.found, *ranked], judge)
     return answer(
-        query, hits[:k], groups[:k], dissenters, further, has_verifier=verifier is not None
+        *(query, hits[:k], groups[:k], dissenters, further),
+        has_verifier=verifier is not None,
+        is_narrowed=scope.allowed is not scope.index.live,
     )
 
 

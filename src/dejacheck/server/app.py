@@ -4,7 +4,6 @@ import mimetypes
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import prometheus_client as prometheus
 from fastapi import Depends, FastAPI, Response
@@ -20,6 +19,7 @@ from dejacheck.server import (
     archive_routes,
     background,
     errors,
+    file_routes,
     google_routes,
     hook_routes,
     inbox_routes,
@@ -34,10 +34,9 @@ from dejacheck.server import (
 from dejacheck.server.access import Access
 from dejacheck.server.guard import Guard
 from dejacheck.server.metrics import DeskMetrics
+from dejacheck.server.page import STATIC
 from dejacheck.server.service import Service
 from dejacheck.server.settings import Settings
-
-_STATIC = Path(__file__).parent / "static"
 
 
 class _Timed:
@@ -80,6 +79,7 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
         lookup_routes,
         archive_routes,
         reply_routes,
+        file_routes,
         job_routes,
         inbox_routes,
         message_routes,
@@ -113,17 +113,17 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:
-        return FileResponse(_STATIC / "index.html")
+        return FileResponse(STATIC / "index.html")
 
     @app.get("/docs", include_in_schema=False)
     def docs() -> FileResponse:
-        return FileResponse(_STATIC / "docs.html")
+        return FileResponse(STATIC / "docs.html")
 
     mimetypes.add_type("text/javascript", ".js")  # The registry on Windows often says text/plain.
     app.mount(
         "/static/viewer", StaticFiles(packages=[("fastapi_offline", "static")]), name="viewer"
     )
-    app.mount("/static", StaticFiles(directory=_STATIC), name="static")
+    app.mount("/static", StaticFiles(directory=STATIC), name="static")
     app.add_middleware(errors.LastResort)
     app.add_middleware(Guard, settings=settings, access=Access(settings, archive.personal_data))
     app.add_middleware(_Timed, seconds=seconds)

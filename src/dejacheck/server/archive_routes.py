@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query, Request
 from dejacheck.errors import InputError
 from dejacheck.formats.ids import stable_id
 from dejacheck.formats.json_items import check_depth
-from dejacheck.media.contents import to_keep
+from dejacheck.media.contents import all_to_keep
 from dejacheck.records import FactCheck, Feedback, Media
 from dejacheck.server import schemas
 from dejacheck.server.errors import refusal
@@ -75,7 +75,7 @@ def fact_checks(service: Served, query: Annotated[schemas.ListQuery, Query()]) -
 def add(service: Served, body: schemas.FactCheckIn) -> Any:
     """Add a fact-check. It can be found at once. To change a stored one, use PATCH."""
     fields = _checked(body, is_whole=True)
-    fields["media"] = [to_keep(media, ()) for media in fields.get("media", ())]
+    fields["media"] = all_to_keep(fields.get("media", ()), ())
     fields["id"] = body.id or stable_id(
         body.url, body.claim or body.title or body.summary or body.body
     )

@@ -16,6 +16,7 @@ from dejacheck.desk.inbox.stories import NoSuchStory
 from dejacheck.errors import ConflictError, DejacheckError, InputError, Message
 from dejacheck.server.log import log, log_failure
 from dejacheck.server.remedies import describe, describe_with_field
+from dejacheck.server.validation import cause_of
 
 GOOGLE_PREFIX = "/v1alpha1/"
 _STATUSES = {
@@ -32,6 +33,7 @@ class ErrorDetail(BaseModel):
     field: str | None = Field(None, description="The field or header that the error concerns.")
     description: str | None = Field(None, description="With `field`: the message without it.")
     remedy: str | None = Field(None, description="A name for the message's advice, if it has one.")
+    merged_into: int | None = Field(None, description="The story that took in a missing one.")
 
 
 class ErrorReply(BaseModel):
@@ -50,7 +52,7 @@ def refusal(
     return HTTPException(code, Message(cause, field=field), headers)
 
 
-def error_reply(code: int, text: str, headers: Any = None) -> JSONResponse:
+def error_reply(code: int, text: str, headers: Any = None, **more: int) -> JSONResponse:
     message = Message(text)
     texts = {"message": describe_with_field(message)}
     if message.field:
@@ -59,7 +61,7 @@ def error_reply(code: int, text: str, headers: Any = None) -> JSONResponse:
         texts["remedy"] = message.remedy.name
     # A message may quote the request, at any length and with lone surrogates.
     safe = {key: value.encode(errors="replace").decode()[:1000] for key, value in texts.items()}
-    detail = {"code": code, **safe, "status": _STATUSES.get(code, "INVALID_ARGUMENT")}
+    detail = {"code": code, **safe, **more, "status": _STATUSES.get(code, "INVALID_ARGUMENT")}
     return JSONResponse({"error": detail}, code, headers)
 
 
@@ -103,7 +105,7 @@ def install_handlers(app: FastAPI) -> None:
         )
         code = 413 if first["type"] in {"string_too_long", "too_long"} else 422
         code = 400 if request.url.path.startswith(GOOGLE_PREFIX) else code
-        return error_reply(code, Message(first["msg"], field=".".join(map(str, place))))
+        return error_reply(code, Message(cause_of(first), field=".".join(map(str, place))))
 
     @app.exception_handler(HTTPException)
     def refused(request: Request, error: HTTPException) -> JSONResponse:
@@ -113,4 +115,6 @@ def install_handlers(app: FastAPI) -> None:
     def failed(request: Request, error: DejacheckError) -> JSONResponse:
         codes = {NoSuchStory: 404, ConflictError: 409, InputError: 400}
         code = next((code for kind, code in codes.items() if isinstance(error, kind)), 503)
+        if isinstance(error, NoSuchStory) and error.merged_into:
+            return error_reply(code, error.message, merged_into=error.merged_into)
         return error_reply(code, error.message)

@@ -84,7 +84,8 @@ def _first(archive: Archive, search: Search, count: int) -> list[FactCheck]:
             if is_about_it and is_recent(match.fact_check):
                 found[match.fact_check.id] = match.fact_check
     if len(words(query)) <= _MAX_KEYWORDS:
-        listed, _ = archive.catalogue.find(query, filters, slice(0, count), is_recent)
+        page = slice(0, count)
+        listed, _ = archive.catalogue.find(query, filters, page, is_recent, by_words_alone=True)
         found |= {record.id: record for record in listed}
     return list(found.values())[:count]
 

@@ -15,6 +15,7 @@ from dejacheck.errors import DejacheckError
 from dejacheck.server.access import Access
 from dejacheck.server.errors import error_reply, refusal
 from dejacheck.server.forwarding import sign_of_forwarding
+from dejacheck.server.page import CONTENT_POLICY
 from dejacheck.server.settings import (
     JSON_LIMIT,
     SLOWEST_BYTES_A_SECOND,
@@ -29,8 +30,7 @@ _PAGES = ("/", "/docs", "/openapi.json", "/api/v1/health", "/hooks/whatsapp")
 _SIGNING_IN = "/api/v1/sessions"
 _UPLOADS = ("/api/v1/jobs/", "/api/v1/imports", "/api/v1/previews")
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; "
-    "frame-ancestors 'none'; form-action 'self'",
+    "Content-Security-Policy": CONTENT_POLICY,
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",

@@ -13,6 +13,7 @@ from dejacheck.desk.inbox import (
     editing,
     erasing,
     history,
+    likeness,
     listing,
     merging,
     outbox,
@@ -26,12 +27,16 @@ from dejacheck.desk.inbox.matching import catch_up
 from dejacheck.desk.replies import Replies
 from dejacheck.drafts import private_scratch
 from dejacheck.errors import InputError
+from dejacheck.formats.sheets import XLSX_TYPE
 from dejacheck.formats.times import check_not_future, epoch_seconds
 from dejacheck.media.contents import read_media
 from dejacheck.records import FactCheck, Media
 from dejacheck.server import schemas
 from dejacheck.server.inbox_schemas import (
+    Apart,
+    Expiring,
     Forgetting,
+    LikelyMerges,
     Merge,
     Preferences,
     Release,
@@ -44,12 +49,11 @@ from dejacheck.server.inbox_schemas import (
     Undo,
     ViewQuery,
 )
-from dejacheck.server.job_routes import TAKES_FILE, received
 from dejacheck.server.jobs import Job
 from dejacheck.server.service import ADMINS, WRITES, Edited, Served, Service, record_out
+from dejacheck.server.uploads import TAKES_FILE, received
 
 router = APIRouter(tags=["Inbox"], dependencies=WRITES)
-_SHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @router.post("/inbox/tips")
@@ -87,17 +91,17 @@ async def add_tip_file(
 ) -> Job:
     """Store the tips in a file of posts."""
     options = query.options()
-    job, path = await received(request, "tips", query.filename)
+    work = await received(request, "tips", query.filename)
 
-    def work() -> dict[str, Any]:
+    def do() -> dict[str, Any]:
         found = reading.read_tips(
-            path, options, query.channel, job.report, has_images=False, name=query.filename
+            work.upload, options, query.channel, work.report, has_images=False, name=query.filename
         )
         stored = tips.store(service.inbox, found)
-        catch_up(service.inbox, job.progress)
+        catch_up(service.inbox, work.progress)
         return {"added": stored.added, "known": stored.known, "forgotten": stored.forgotten}
 
-    return service.jobs.start(job, path, work)
+    return service.jobs.start(work, do)
 
 
 def _with_answer(service: Service, replies: Replies, story: dict[str, Any]) -> dict[str, Any]:
@@ -135,13 +139,13 @@ def list_stories(service: Served, query: Annotated[StoriesQuery, Query()]) -> di
     return page | {"stories": [_with_answer(service, replies, each) for each in page["stories"]]}
 
 
-@router.get("/inbox/export", response_class=Response, responses={200: {"content": {_SHEET: {}}}})
+@router.get("/inbox/export", response_class=Response, responses={200: {"content": {XLSX_TYPE: {}}}})
 def export_stories(service: Served, query: Annotated[ViewQuery, Query()]) -> Response:
     """The stories as a spreadsheet."""
     with private_scratch() as scratch:
         path = scratch / "stories.xlsx"
         listing.export(service.inbox, query.view(), path, lambda problem: None)
-        return Response(path.read_bytes(), media_type=_SHEET)
+        return Response(path.read_bytes(), media_type=XLSX_TYPE)
 
 
 @router.get("/inbox/stories/{id}/tips")
@@ -193,6 +197,19 @@ def merge_stories(inbox: Edited, body: Merge) -> dict[str, int]:
     return {"id": merging.merge(inbox, body.stories, body.answer)}
 
 
+@router.get("/inbox/likely-merges")
+def likely_merges(service: Served, query: Annotated[LikelyMerges, Query()]) -> dict[str, Any]:
+    """For each `story`, the others that may be of the same rumour."""
+    found = likeness.likely_merges(service.inbox, query.story)
+    return {"merges": {id: listing.in_short(service.inbox, ids) for id, ids in found.items()}}
+
+
+@router.post("/inbox/stories/{id}/keep-apart", status_code=204)
+def keep_apart(inbox: Edited, id: int, body: Apart) -> None:
+    """Say that two stories are of different rumours, so that their merge is no longer offered."""
+    likeness.keep_apart(inbox, id, body.story)
+
+
 @router.post("/inbox/stories/{id}/unmerge")
 def unmerge_story(inbox: Edited, id: int) -> dict[str, list[int]]:
     """Undo the last merge into this story."""
@@ -215,6 +232,12 @@ def forget(service: Served, body: Forgetting) -> dict[str, int | bool]:
 def inbox_settings(service: Served) -> dict[str, Any]:
     """How long tips are kept, and what the bots do by themselves."""
     return preferences(service.inbox)
+
+
+@router.get("/inbox/expiring")
+def expiring(service: Served, query: Annotated[Expiring, Query()]) -> dict[str, int]:
+    """How many `tips` and `feedback_posts` this value of `keep_days` would erase at once."""
+    return erasing.older_than(service.inbox, query.keep_days)
 
 
 @router.patch("/inbox/settings", dependencies=ADMINS)

@@ -53,6 +53,7 @@ class ViewQuery(schemas.Request):
     words: Label | None = Field(None, description="In one of its tips, or in its name or note.")
     tag: Label | None = None
     assignee: Label | None = None
+    zone: Label = Field("UTC", description="The time zone of its days, such as Asia/Kolkata.")
 
     def view(self) -> listing.View:
         return listing.View(**self.model_dump(include=set(ViewQuery.model_fields)))
@@ -107,6 +108,21 @@ class Merge(schemas.Request):
         description="The fact-check that stays confirmed, or empty for none. "
         "It is needed unless all of the stories have the same one.",
     )
+
+
+StoryId = Annotated[int, Field(ge=1, lt=2**62)]
+
+
+class LikelyMerges(schemas.Request):
+    story: list[StoryId] = Field(max_length=100)
+
+
+class Apart(schemas.Request):
+    story: StoryId = Field(description="The other one.")
+
+
+class Expiring(schemas.Request):
+    keep_days: int = Field(ge=0, le=36_500)
 
 
 class Release(schemas.Request):

@@ -7,14 +7,12 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from dejacheck.desk.report import figures, writing
 from dejacheck.drafts import private_scratch
+from dejacheck.formats.sheets import XLSX_TYPE
 from dejacheck.server import schemas
 from dejacheck.server.errors import refusal
 from dejacheck.server.service import Served
 
-_TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "html": "text/html",
-}
+_TYPES = {"xlsx": XLSX_TYPE, "html": "text/html"}
 
 
 async def _must_be_of_the_desk(request: Request) -> None:

@@ -58,6 +58,10 @@ class SearchRequest(SearchQuery):
 
     image: Base64Bytes | None = Field(None, description="A screenshot's bytes, in base64.")
     media: Base64Bytes | None = Field(None, description="A picture, clip or voice note, in base64.")
+    file_words: PostText | None = Field(
+        None, description="In place of the words that are read or heard in the file."
+    )
+    show_hidden: bool = Field(False, description="Also look among what the filters leave out.")
 
 
 class PostIn(Request):
@@ -93,7 +97,9 @@ class ScanRequest(FilterFields):
 
 
 class ListQuery(FilterFields):
-    words: Label = Field("", description="Only fact-checks that have all of these words.")
+    words: Label = Field(
+        "", description="Words that it has, or its id, link or publisher."
+    )
     offset: int = Field(0, ge=0, le=10**9)
     limit: K = 20
 
@@ -134,6 +140,10 @@ class PageQuery(Request):
 
 class GroupsQuery(PageQuery):
     show: Literal["unchecked", "checked", "no_claim"] = "unchecked"
+
+
+class RowsQuery(PageQuery):
+    show: Literal["all", "match", "possible", "none", "no_text", "ranked", "refused"] = "all"
 
 
 class JobQuery(UploadQuery, FilterFields):
@@ -205,6 +215,7 @@ class FeedbackOut(BaseModel):
     fact_check_id: str
     same: bool
     time: str
+    words: str = Field(description="The post, without the mark of any file that it came with.")
     fact_check: str = Field(description="Its claim or else its title; empty if it was removed.")
 
 
@@ -232,6 +243,11 @@ class ResultOut(BaseModel):
 
 
 class SearchOut(ResultOut):
+    file_words: str = Field(description="The part of `text` that is from its file.")
+    feedback_post: str = Field(description="The `post` to give feedback on. It names any file.")
+    hidden: list[MatchOut] = Field(
+        description="With `show_hidden`: those that are at least possible, but fail the filters."
+    )
     file_notes: list[str] = Field(description="Those of the `notes` that are about its file.")
     searched: int = Field(description="How many fact-checks passed the filters.")
     feedback: list[FeedbackOut] = Field(
@@ -287,7 +303,7 @@ class FeedbackIn(Request):
 
 class JobSummary(BaseModel):
     id: str
-    kind: str = Field(description="match, scan, cluster or import.")
+    kind: str = Field(description="match, scan, cluster, tips or import.")
     filename: str = Field(description="With phone numbers and e-mail addresses masked.")
     needs_write_token: bool = Field(description="To cancel or delete it.")
     created: dt.datetime
@@ -307,6 +323,15 @@ class JobOut(JobSummary):
 class Problems(BaseModel):
     total: int
     problems: list[str]
+
+
+class RowOut(ResultOut):
+    number: int = Field(description="Its place among the file's rows that are not blank, from 1.")
+
+
+class Rows(BaseModel):
+    total: int
+    rows: list[RowOut]
 
 
 class Groups(Clusters):

@@ -21,6 +21,7 @@ from dejacheck.server.errors import refusal
 from dejacheck.server.jobs import Jobs
 from dejacheck.server.remedies import with_own_remedies
 from dejacheck.server.settings import Settings
+from dejacheck.text.about_files import without_file
 from dejacheck.text.clean import clean
 from dejacheck.text.language import language_of
 from dejacheck.text.lexicon import common_rating
@@ -48,7 +49,7 @@ def record_out(record: FactCheck) -> dict[str, Any]:
 
 class Service:
     def __init__(self, archive: Archive, settings: Settings) -> None:
-        self.archive, self.settings, self.jobs = archive, settings, Jobs()
+        self.archive, self.settings, self.jobs = archive, settings, Jobs(archive.path)
         self._waiting = 0
         self.inbox, self.bots = Inbox(archive), Bots() if settings.read_only else from_environment()
         self.to_refresh: set[int] = set()
@@ -123,7 +124,11 @@ class Service:
             for id, r in records.items()
             if r
         }
-        return [asdict(item) | {"fact_check": names.get(item.fact_check_id, "")} for item in items]
+        return [
+            asdict(item)
+            | {"words": without_file(item.post), "fact_check": names.get(item.fact_check_id, "")}
+            for item in items
+        ]
 
     def scan_out(self, findings: list[Finding]) -> dict[str, Any]:
         flagged = (

@@ -26,6 +26,7 @@ def _shown(service: Service, source: sources.Source) -> dict[str, Any]:
     return source.shown() | {
         "error": source.error and describe(source.error),
         "problems": list(map(describe, source.problems)),
+        "has_key": bool(source.secret),
         "refreshing": source.id in service.to_refresh,
     }
 

@@ -132,7 +132,10 @@ def reject(inbox: Inbox, id: int, fact_check: str, last_change: int | None = Non
 
 
 def split(inbox: Inbox, id: int, tips: Sequence[str]) -> int:
-    """Move some of a story's tips to a new story, and return its id. Raises `InputError`."""
+    """Move some of a story's tips to a new story, and return its id. Raises `InputError`.
+
+    Tips that were dismissed stay so.
+    """
     with inbox.write() as connection:
         change(connection, id)
         own = set(column(connection, "SELECT id FROM tips WHERE story = ?", id))
@@ -140,9 +143,9 @@ def split(inbox: Inbox, id: int, tips: Sequence[str]) -> int:
             raise InputError(f"story {id} has no tip {unknown.pop()}")
         if not tips or own == set(tips):
             raise InputError("choose some of the story's tips, but not all")
-        (new,) = column(
-            connection, "INSERT INTO stories (leader, is_edited) VALUES (0, 1) RETURNING id"
-        )
+        insert = """INSERT INTO stories (leader, is_edited, decision)
+            SELECT 0, 1, iif(decision = 'dismissed', decision, '') FROM stories WHERE id = ?"""
+        (new,) = column(connection, f"{insert} RETURNING id", id)
         update = f"UPDATE tips SET story = ?, joined = ? WHERE id {IN_LIST} RETURNING number"
         moved = column(connection, update, new, tick(connection), list(tips))
         history.record(connection, inbox.editor, id, "split", tips=moved, story=new)

@@ -13,6 +13,7 @@ from dejacheck.desk.inbox import chats, stories, tallies, wordings
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.drafts import sweep_scratch
 from dejacheck.errors import InputError
+from dejacheck.text.about_files import without_file
 from dejacheck.text.addresses import addresses_in
 from dejacheck.text.variants import variant_digest
 
@@ -114,6 +115,16 @@ def _tips_from(connection: Connection, sender: str) -> set[int]:
     return numbers
 
 
+def older_than(inbox: Inbox, days: int) -> dict[str, int]:
+    """How many `tips` and `feedback_posts` would be erased if they were kept for so many days."""
+    limit = time.time() - days * DAY if days else 0
+    with inbox.read() as connection:
+        return {
+            table: column(connection, f"SELECT count(*) FROM {table} WHERE stored < ?", limit)[0]
+            for table in ("tips", "feedback_posts")
+        }
+
+
 def expire(inbox: Inbox) -> None:
     """Erase the tips past `keep_days`, counted from their storing so that old exports load."""
     if not inbox.file.is_writable:
@@ -176,6 +187,6 @@ def _erase_chats(connection: Connection, where: str, *values: object) -> None:
 def _erase_feedback(inbox: Inbox, connection: Connection, digests: set[str]) -> None:
     """archive.sqlite holds only the verdicts on posts, and the inbox holds their texts."""
     posts = connection.execute("SELECT post_key, text FROM feedback_posts").fetchall()
-    keys = [key for key, text in posts if variant_digest(text) in digests]
+    keys = [key for key, text in posts if variant_digest(without_file(text)) in digests]
     column(connection, f"DELETE FROM feedback_posts WHERE post_key {IN_LIST}", keys)
     inbox.archive.erase_feedback(keys, digests)

@@ -13,7 +13,7 @@ from dejacheck.errors import ConflictError
 
 _MARKS = {"checking": "marked it as being checked", "dismissed": "dismissed it", "": "reopened it"}
 _LONGEST_QUOTE = 200  # Characters.
-UNDOABLE = {"edit", "confirm", "reject", "merge", "split", "send"}
+UNDOABLE = {"edit", "confirm", "reject", "merge", "split", "send", "apart"}
 
 
 def record(connection: Connection, editor: str, story: int, action: str, /, **data: Any) -> int:
@@ -59,6 +59,7 @@ def entries(inbox: Inbox, story: int) -> list[dict[str, Any]]:
             "editor": editor,
             "action": action,
             "description": describe(action, json.loads(data)),
+            "parts": _parts(action, json.loads(data)),
             "story": origin,
             "undone": bool(is_undone),
             "can_undo": bool(action in UNDOABLE and origin == story and not is_undone and is_left),
@@ -83,11 +84,20 @@ def describe(action: str, data: dict[str, Any]) -> str:
             return f"split {_count(len(data['tips']), 'tip')} off, as story {data['story']}"
         case "start":
             return f"split it off story {data['story']}"
+        case "apart":
+            return f"kept it apart from story {data['story']}"
         case "send":
             return f"wrote to {_senders(data)}: {_quoted(data['text'])}"
         case "correct":
             return f"sent a correction to {_senders(data)}"
     return f"undid this: {data['description']}"
+
+
+def _parts(action: str, data: dict[str, Any]) -> list[str]:
+    """The description, with one clause for each thing that was changed."""
+    if action == "edit":
+        return _describe_edit(data["before"], data["after"])
+    return [describe(action, data)]
 
 
 def _describe_edit(before: dict[str, Any], after: dict[str, Any]) -> list[str]:

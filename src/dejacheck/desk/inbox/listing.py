@@ -4,8 +4,10 @@ import datetime as dt
 import json
 import time
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from dejacheck.archive.store.personal.database import DAY
 from dejacheck.archive.store.personal.queries import column, setting
@@ -14,6 +16,7 @@ from dejacheck.archive.store.sqlite import Connection
 from dejacheck.desk.cluster import fact_check_cells
 from dejacheck.desk.inbox import history
 from dejacheck.desk.inbox.database import Inbox, moment
+from dejacheck.desk.inbox.likeness import typical_wording
 from dejacheck.desk.inbox.outbox import ANSWERS, AWAITS_A_REPLY, MAY_BE_SENT_TO
 from dejacheck.desk.inbox.pictures import thumbnail
 from dejacheck.desk.inbox.stories import check_exists
@@ -33,8 +36,7 @@ _FIELDS = {
     "id": "id", "status": "status", "count": "size", "fact_check_id": "fact_check",
     "probability": "probability", "confirmed": "confirmed IS NOT NULL", "name": "name",
     "note": "note", "flag": "flag", "answerable": "is_answerable", "no_claim": "has_no_claim",
-    "recent": "recent", "first": "first", "last": "last", "text": "leader", "assignee": "assignee",
-    "tags": "tags",
+    "recent": "recent", "first": "first", "last": "last", "assignee": "assignee", "tags": "tags",
 }  # fmt: skip
 
 
@@ -46,8 +48,8 @@ def _now(connection: Connection) -> int:
 
 def _stories(
     connection: Connection, view: View, among: str, offset: int = 0, limit: int = -1
-) -> Iterator[dict[str, Any]]:
-    """`among` is the view's `story_filter`."""
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each story, after the number of its most typical wording. `among` is the view's filter."""
     where, values = view.tip_filter
     possible = f"time <= {latest_possible()}"  # An earlier release stored future times.
     select = f"""SELECT {", ".join(_FIELDS.values())} FROM stories JOIN (
@@ -58,9 +60,10 @@ def _stories(
         ORDER BY has_no_claim, {ORDERS[view.order]}, id LIMIT ? OFFSET ?"""
     for row in connection.execute(select, [_now(connection) - DAY, *values, limit, offset]):
         story = dict(zip(_FIELDS, row, strict=True))
+        wording = typical_wording(connection, story["id"], where, values)
         first = "SELECT text, unread FROM tips INDEXED BY tips_by_wording WHERE wording = ? LIMIT 1"
-        text, unread = connection.execute(first, (story["text"],)).fetchone()
-        yield story | {
+        text, unread = connection.execute(first, (wording,)).fetchone()
+        story |= {
             "text": text,
             "unread": unread,
             "tags": json.loads(story["tags"]),
@@ -69,6 +72,7 @@ def _stories(
             **{name: bool(story[name]) for name in ("confirmed", "answerable", "no_claim")},
             **{name: moment(story[name]) for name in ("first", "last")},
         }
+        yield wording, story
 
 
 def stories(inbox: Inbox, view: View) -> list[dict[str, Any]]:
@@ -78,7 +82,18 @@ def stories(inbox: Inbox, view: View) -> list[dict[str, Any]]:
     with inbox.read() as connection:
         return [
             story | {"tips": column(connection, select, story["id"], *values)}
-            for story in _stories(connection, view, view.story_filter(connection))
+            for _, story in _stories(connection, view, view.story_filter(connection))
+        ]
+
+
+def in_short(inbox: Inbox, ids: list[int]) -> list[dict[str, Any]]:
+    """Those of these stories that still exist, with no more than tells them apart."""
+    names = ("id", "status", "count", "name", "text")
+    with inbox.read() as connection:
+        return [
+            {name: story[name] for name in names}
+            for id in ids
+            for _, story in _stories(connection, View(story=id), "true")
         ]
 
 
@@ -86,18 +101,19 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
     """One page of stories with their tips per day, each list's size, and the filters' choices."""
     where, values = view.tip_filter
     with inbox.read() as connection:
-        end = _now(connection) // DAY + 1
-        by_day = f"""SELECT time / {DAY}, count(*) FROM tips WHERE story = ? AND {where}
-            AND time >= {(end - CHART_DAYS) * DAY} GROUP BY 1"""
-        among = view.story_filter(connection)
-        found = list(_stories(connection, view, among, offset, limit))
-        for story in found:
-            days = dict(connection.execute(by_day, [story["id"], *values]).fetchall())
-            leader = column(connection, "SELECT leader FROM stories WHERE id = ?", story["id"])
+        last_day = view.local(_now(connection)).date()
+        days = [last_day + dt.timedelta(after) for after in range(1 - CHART_DAYS, 2)]
+        on_day = f"""SELECT count(*) FROM tips INDEXED BY tips_by_story
+            WHERE story = ? AND time >= ? AND time < ? AND {where}"""
+        among, found = view.story_filter(connection), []
+        for wording, story in list(_stories(connection, view, among, offset, limit)):
             story["last_change"] = history.last_change(connection, story["id"])
-            story["thumbnail"] = thumbnail(connection, *leader)
-            story["days"] = [days.get(day, 0) for day in range(end - CHART_DAYS, end)]
-            story |= _replies_of(connection, story["id"])
+            story["thumbnail"] = thumbnail(connection, wording)
+            story["days"] = [
+                column(connection, on_day, story["id"], *span, *values)[0]
+                for span in pairwise(map(view.seconds_at, days))
+            ]
+            found.append(story | _replies_of(connection, story["id"]))
         sums = ", ".join(f"coalesce(sum({condition}), 0)" for condition in LISTS.values())
         filtered = f"id IN (SELECT story FROM tips WHERE {where})" if values else "true"
         select = f"SELECT {sums} FROM stories WHERE {filtered} AND {among}"
@@ -108,7 +124,7 @@ def page(inbox: Inbox, view: View, offset: int, limit: int) -> dict[str, Any]:
         return {
             "stories": found,
             "totals": dict(zip(LISTS, totals, strict=True)),
-            "last_day": moment((end - 1) * DAY)[:10],
+            "last_day": last_day.isoformat(),
             "channels": sorted({channel for channel, _ in pairs}),
             "languages": sorted({language for _, language in pairs} - {""}),
             "tags": column(connection, tags),
@@ -204,11 +220,13 @@ def export(inbox: Inbox, view: View, path: Path, on_problem: OnProblem) -> None:
     """Write a sheet with a row for each story."""
     output.check_name(path, (".xlsx", ".csv", ".tsv"))
     own = ("id", "status", "count", "recent", "name", "text", "note", "flag", "fact_check_id")
-    rows = []
+    rows, zone = [], ZoneInfo(view.zone)
     for story in stories(inbox, view):
         record = inbox.archive.get(story["fact_check_id"]) if story["fact_check_id"] else None
         checked = fact_check_cells(record)
-        times = [dt.datetime.fromisoformat(story[name]) for name in ("first", "last")]
+        times = [
+            dt.datetime.fromisoformat(story[name]).astimezone(zone) for name in ("first", "last")
+        ]
         lists = [" ".join(story["tips"]), story["assignee"], ", ".join(story["tags"])]
         rows.append([*(story[name] for name in own), *checked, *times, *lists])
     header = [*own, "claim", "title", "rating", "link", "first", "last", "tips", "assignee", "tags"]

@@ -114,7 +114,7 @@ def undo_last(inbox: Inbox, connection: Connection, id: int) -> list[int]:
     delete = "DELETE FROM merges WHERE id = (SELECT max(id) FROM merges WHERE story = ?)"
     if not (found := column(connection, f"{delete} RETURNING data", id)):
         raise InputError(
-            f"no merge into story {id} is on record: use `split` to take tips out of it"
+            f"no merge into story {id} is on record: split tips off to take them out of it"
         )
     data = json.loads(found[0])
     first, *others = data["before"]

@@ -35,7 +35,9 @@ DELETE FROM approvals WHERE story = ?1 AND (
 
 
 class NoSuchStory(InputError):
-    pass
+    def __init__(self, cause: str, merged_into: int | None = None) -> None:
+        super().__init__(cause)
+        self.merged_into = merged_into
 
 
 def check_exists(connection: Connection, id: int) -> None:
@@ -46,7 +48,7 @@ def check_exists(connection: Connection, id: int) -> None:
     select = """SELECT story FROM history, json_each(data, '$.stories')
         WHERE action = 'merge' AND NOT is_undone AND value = ?"""
     if merged := column(connection, select, number):
-        raise NoSuchStory(f"story {id} has been merged into story {merged[0]}")
+        raise NoSuchStory(f"story {id} has been merged into story {merged[0]}", merged[0])
     raise NoSuchStory(f"there is no story {id}: it may have been merged into another")
 
 

@@ -3,8 +3,8 @@
 import datetime as dt
 from dataclasses import dataclass
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from dejacheck.archive.store.personal.database import DAY
 from dejacheck.archive.store.personal.keys import searchable
 from dejacheck.archive.store.personal.queries import column
 from dejacheck.archive.store.sqlite import Connection
@@ -42,7 +42,8 @@ ORDERS = {
 class View:
     """Which stories to list. With a channel, language or day, only such tips are counted.
 
-    All of the `words` must be in one of a story's tips, or in its name, note and tags.
+    All of the `words` must be in one of a story's tips, or in its name, note and tags. Days are
+    those of the time zone `zone`, such as Asia/Kolkata.
     """
 
     show: str = "all"
@@ -55,6 +56,7 @@ class View:
     words: str | None = None
     tag: str | None = None
     assignee: str | None = None
+    zone: str = "UTC"
 
     def __post_init__(self) -> None:
         for value, known in ((self.show, LISTS), (self.order, ORDERS)):
@@ -64,16 +66,27 @@ class View:
             raise InputError(
                 f"{self.language} is not a language code, such as pt", field="language"
             )
+        if self.since and self.until and self.since > self.until:
+            raise InputError(f"the date range is empty: {self.since} is after {self.until}")
+        try:
+            ZoneInfo(self.zone)
+        except (KeyError, ValueError, OSError):
+            raise InputError("not a time zone, such as Asia/Kolkata", field="zone") from None
+
+    def local(self, seconds: float) -> dt.datetime:
+        return dt.datetime.fromtimestamp(seconds, ZoneInfo(self.zone))
+
+    def seconds_at(self, day: dt.date, time: dt.time = dt.time.min) -> int:
+        return int(dt.datetime.combine(day, time, ZoneInfo(self.zone)).timestamp())
 
     @property
     def tip_filter(self) -> tuple[str, list[Any]]:
         """The filters as an SQL condition on a tip, and its parameters."""
-        start, end = (day and _midnight(day) for day in (self.since, self.until))
         conditions = {
             "channel = ?": self.channel and self.channel.lower(),
             "language = ?": self.language and language_code(self.language),
-            "time >= ?": start,
-            "time < ?": end and end + DAY,
+            "time >= ?": self.since and self.seconds_at(self.since),
+            "time <= ?": self.until and self.seconds_at(self.until, dt.time(23, 59, 59)),
             "story = ?": self.story and min(self.story, 2**63 - 1),
         }
         used = {text: value for text, value in conditions.items() if value}
@@ -104,7 +117,3 @@ def _with_words(connection: Connection, words: list[str]) -> set[int]:
     select = "SELECT id, name || ' ' || note || ' ' || tags FROM stories WHERE is_edited"
     written = ((id, searchable(text)) for id, text in connection.execute(select))
     return found | {id for id, text in written if all(word in text for word in words)}
-
-
-def _midnight(day: dt.date) -> int:
-    return int(dt.datetime.combine(day, dt.time(), dt.UTC).timestamp())

@@ -10,7 +10,9 @@ from dejacheck.errors import InputError
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.trec import read_pairs
 from dejacheck.records import Post, Problem
+from dejacheck.search.grouping import makes_no_claim
 from dejacheck.search.post_text import with_all_text
+from dejacheck.text.about_files import without_file
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,15 @@ def from_pairs(
 
 
 def from_feedback(archive: Archive) -> list[Labelled]:
-    """A post only ever marked "not the same" has no answers. Calibration still uses it."""
+    """A post only ever marked "not the same" has no answers. Calibration still uses it.
+
+    A post with a file is left out where its picture, and not its words, may be what was judged.
+    """
     found: dict[str, Labelled] = {}
     for item in archive.feedback():
-        if item.post and archive.get(item.fact_check_id):
-            labelled = found.setdefault(
-                item.post, Labelled(Post(item.post, id=f"feedback-{item.id}"))
-            )
+        text, record = without_file(item.post), archive.get(item.fact_check_id)
+        if text and record and (text == item.post or not (record.media or makes_no_claim(text))):
+            labelled = found.setdefault(text, Labelled(Post(text, id=f"feedback-{item.id}")))
             (labelled.answers if item.same else labelled.rejected).add(item.fact_check_id)
     return list(found.values())
 

@@ -5,8 +5,10 @@ SwaggerUIBundle({
   dom_id: "#viewer",
   validatorUrl: null,
   tryItOutEnabled: true,
+  /** @param {{headers: Record<string, string>}} request */
   requestInterceptor(request) {
-    if (sessionStorage.token) request.headers.Authorization ??= `Bearer ${sessionStorage.token}`;
+    const token = sessionStorage.token || localStorage.session;
+    if (token) request.headers.Authorization ??= `Bearer ${token}`;
     return request;
   },
 });

@@ -1,83 +1,57 @@
-// Starting the page, and drawing the screen that the address names.
+// Starting the page.
 
-import { api, refresh, signOut } from "./lib/api.js";
-import { $, button, count, el, failure, fill, toast } from "./lib/dom.js";
-import { go, here, on, state } from "./lib/state.js";
-import * as archive from "./screens/archive.js";
-import * as batch from "./screens/batch.js";
-import * as cluster from "./screens/cluster.js";
-import * as feedback from "./screens/feedback.js";
-import * as imports from "./screens/import.js";
-import * as inbox from "./screens/inbox.js";
-import * as jobs from "./screens/jobs.js";
-import * as report from "./screens/report.js";
-import * as scan from "./screens/scan.js";
-import * as search from "./screens/search.js";
-import * as signIn from "./screens/sign-in.js";
-import * as sources from "./screens/sources.js";
-import * as story from "./screens/story.js";
-import * as team from "./screens/team.js";
-import * as texts from "./screens/texts.js";
-import * as tips from "./screens/tips.js";
+import { h, render } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Frame } from "./frame.js";
+import { isRefusal } from "./lib/api.js";
+import { dropOldKept } from "./lib/files.js";
+import { preferredLanguage, speak, t } from "./lib/language.js";
+import { refresh } from "./lib/session.js";
+import { onUpdate, state, update } from "./lib/state.js";
+import { html } from "./lib/view.js";
+import { button } from "./parts/controls.js";
+import { failure } from "./parts/pieces.js";
 
-// A screen exports its `title`, and `show(query, signal)`, which gives its elements. The signal
-// fires when the screen is left, and ends its requests and listeners. `section` names its tab.
-const SCREENS = { search, batch, scan, cluster, jobs, archive, import: imports, feedback, inbox, story, tips, texts, sources, report, team };
 const POLL_MS = 3000;
-let visit = new AbortController();
+const SWEEP_MS = 600_000;
+const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 
-function draw() {
-  visit.abort();
-  visit = new AbortController();
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  const { name: asked, query } = here();
-  const name = Object.hasOwn(SCREENS, asked) ? asked : "search";
-  const screen = state.archive ? SCREENS[name] : signIn;
-  document.title = `${screen.title} · dejacheck`;
-  $("nav").hidden = !state.archive;
-  for (const link of $("nav").children) link.ariaCurrent = link.hash === `#${screen.section ?? name}` ? "page" : null;
-  $("nav [href='#inbox']").hidden = !state.archive?.can_write;
-  $("nav [href='#report']").hidden = state.archive?.role === "guest";
-  fill($("main"), el("h1", {}, screen.title), screen.show(query, visit.signal));
-  ($("main [autofocus]") ?? $("main")).focus({ preventScroll: true });
-  scrollTo(0, 0);
+function Page() {
+  const [, setChanges] = useState(0);
+  useLayoutEffect(() => void onUpdate(() => setChanges((changes) => changes + 1)), []);
+  return h(Frame, null);
 }
 
-function summarise() {
-  const { archive } = state;
-  async function leave() {
-    if (!state.typedToken) await api("sessions/current", { method: "DELETE" }).catch(() => {}); // Offline, it expires by itself.
-    signOut();
-    go("search", {}, { replace: true });
-  }
-  fill($("#summary"), archive && [
-    el("span", {}, count(archive.fact_checks, "fact-check"), archive.embedded < 1 && ` · ${Math.floor(100 * archive.embedded)}% embedded`),
-    state.offline && el("span", { className: "badge problem" }, "Offline"),
-    !archive.can_write && el("span", { className: "badge" }, "Read-only"),
-    archive.role !== "guest" && el("a", { href: "#team" }, state.session && !state.typedToken && archive.name ? archive.name : "Team"),
-    state.token && button("Sign out", leave, "plain"),
-  ]);
+/** A failure shows as "Offline" in the header. */
+function poll() {
+  if (state.archive && !document.hidden) refresh().catch(() => {});
 }
+
+const sweep = () => dropOldKept().catch(() => {}); // A browser that stores nothing has none.
 
 async function start() {
   try {
+    await speak(preferredLanguage());
     await refresh();
   } catch (error) {
-    if (error.status !== 401) return fill($("main"), el("h1", {}, "dejacheck"), failure(error), button("Try again", start));
+    if (!isRefusal(error, 401)) {
+      const retry = button(t("Try again"), start);
+      return render(html`<main><h1>dejacheck</h1>${failure(error)}${retry}</main>`, root);
+    }
   }
-  on("address", draw);
-  addEventListener("popstate", draw);
-  draw();
-  // A failed poll shows as "Offline" in the header.
-  const poll = () => state.archive && !document.hidden && refresh().catch(() => {});
-  setInterval(poll, POLL_MS);
+  render(h(Page, null), root);
+  addEventListener("popstate", () => update({ dialog: null }));
   document.addEventListener("visibilitychange", poll);
+  setInterval(poll, POLL_MS);
+  setInterval(sweep, SWEEP_MS);
 }
 
-on("summary", summarise);
-on("expired", () => toast("The server now needs you to sign in."));
 // Left to itself, a browser leaves the page to show a file that was dropped on it.
-for (const type of ["dragover", "drop"]) {
-  addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+for (const type of /** @type {const} */ (["dragover", "drop"])) {
+  addEventListener(
+    type,
+    (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+  );
 }
+sweep();
 start();

@@ -1,68 +1,103 @@
 // Talking to the server.
 
-import { state, tell } from "./state.js";
+import { queryString } from "./address.js";
+import { t } from "./language.js";
+import { clause, sentence } from "./sentences.js";
+import { state, toast, token, update } from "./state.js";
 
-const UNREACHABLE = "The server cannot be reached. Check your connection, then try again.";
-// What the page shows in place of a field's name in the API. Most errors need no label.
-const FIELD_LABELS = { id: "", text: "", image: "", media: "", body: "", claim: "", language: "", filename: "", name: "", saved: "", Authorization: "", header_row: "Row of the header: " };
-
-const capitalised = (text) => text.replace(/^[a-z]+(?=,? )/, (word) => word[0].toUpperCase() + word.slice(1));
-
-/** An error has the reply's `status` and `remedy`, and `passing` if the same request may work in a moment. */
-export async function request(path, { method = "GET", json, body, query = {}, signal, token = state.token } = {}) {
-  const headers = { ...(json && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) };
-  const pairs = Object.entries(query).flatMap(([name, value]) => [value].flat().filter(Boolean).map((each) => [name, each]));
-  const link = `api/v1/${path}${pairs.length ? `?${new URLSearchParams(pairs)}` : ""}`;
-  const reply = await fetch(link, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(() => {
-    signal?.throwIfAborted();
-    throw Object.assign(new Error(UNREACHABLE), { passing: true });
-  });
-  if (reply.ok) return reply;
-  if (reply.status === 401 && state.archive && token === state.token) signOut(), tell("address"), tell("expired");
-  const detail = await reply.json().catch(() => null);
-  const passing = [429, 502, 503, 504].includes(reply.status);
-  const fallback = reply.status === 413 ? "It is too large for this server." : passing ? UNREACHABLE : `The server answered ${reply.status}.`;
-  const { message = fallback, field, description, remedy } = detail?.error ?? {};
-  const text = Object.hasOwn(FIELD_LABELS, field) ? FIELD_LABELS[field] + description : message;
-  throw Object.assign(new Error(capitalised(text)), { status: reply.status, remedy, passing });
-}
-
-export async function api(path, options) {
-  const reply = await request(path, options);
-  return reply.status === 204 ? null : reply.json();
-}
-
-const FILE_LIMIT_MB = 20;
-
-/** A picture or a recording, as a JSON request takes it. */
-export const base64 = (file) =>
-  new Promise((resolve, reject) => {
-    if (file.size > FILE_LIMIT_MB * 10 ** 6) throw new Error(`A picture or a recording can be ${FILE_LIMIT_MB} MB at most.`);
-    const onload = (event) => resolve(event.target.result.split(",").at(-1));
-    Object.assign(new FileReader(), { onload, onerror: () => reject(new Error("The file cannot be read.")) }).readAsDataURL(file);
-  });
-
-export async function refresh() {
-  const before = JSON.stringify([state.archive, state.offline]);
-  const { token } = state;
-  try {
-    const archive = await api("archive");
-    const changed = archive.revision !== state.archive?.revision;
-    const facets = changed ? await api("facets") : state.facets;
-    if (token !== state.token) return;
-    const finished = archive.embedded === 1 && state.archive?.embedded < 1;
-    Object.assign(state, { archive, facets, offline: false });
-    if (changed || finished) tell("records");
-  } catch (error) {
-    state.offline = Boolean(error.passing);
-    throw error;
-  } finally {
-    if (before !== JSON.stringify([state.archive, state.offline])) tell("summary");
+export class Refusal extends Error {
+  /** @param {string} message @param {number} status 0 if no answer came. */
+  constructor(message, status, { remedy = "", field = "", mergedInto = 0 } = {}) {
+    super(message);
+    this.status = status;
+    this.remedy = remedy;
+    this.field = field;
+    this.mergedInto = mergedInto;
+    /** The same request may work in a moment. */
+    this.isPassing = [0, 429, 502, 503, 504].includes(status);
   }
 }
 
-export function signOut() {
-  if (!state.typedToken) state.session = "";
-  Object.assign(state, { archive: null, facets: null, screenshot: null, token: "", jobs: [] });
-  tell("summary");
+/** @param {unknown} error @param {number[]} statuses @returns {error is Refusal} */
+export const isRefusal = (error, ...statuses) =>
+  error instanceof Refusal && statuses.includes(error.status);
+
+/** A browser's own errors have texts that were written for programmers. @param {unknown} error */
+export function messageOf(error) {
+  if (error instanceof Refusal) return error.message;
+  console.error(error);
+  return t("That did not work. Reload the page, and try again.");
+}
+
+/** What the page itself refuses to do. @param {string} message */
+export const refusal = (message) => new Refusal(message, 400);
+
+const unreachable = () => t("The server cannot be reached. Check your connection, and try again.");
+
+/** The fields of the API whose errors do not say what they are about. */
+const fieldLabels = () =>
+  new Map([
+    ["header_row", t("Row of the header")],
+    ["keep_days", t("Days that a tip is kept")],
+    ["since", t("From")],
+    ["until", t("Until")],
+    ["date", t("Date")],
+    ["language", t("Language")],
+    ["note", t("Note")],
+  ]);
+
+/** @param {Response} reply */
+async function refusalOf(reply) {
+  const {
+    message,
+    field,
+    description,
+    remedy,
+    merged_into: mergedInto,
+  } = (await reply.json().catch(() => null))?.error ?? {};
+  const label = fieldLabels().get(field);
+  let text = [502, 503, 504].includes(reply.status) ? unreachable() : t("The server refused this.");
+  if (label) text = `${label}: ${clause(description)}`;
+  else if (message) text = sentence(description ?? message);
+  else if (reply.status === 413) text = t("It is too large for this server.");
+  return new Refusal(text, reply.status, { remedy, field, mergedInto });
+}
+
+/**
+ * @typedef {object} Options
+ * @property {string} [method]
+ * @property {object} [json]
+ * @property {Blob} [body]
+ * @property {Params} [query]
+ * @property {AbortSignal} [signal]
+ * @property {string} [secret] In place of the token that is signed in.
+ */
+
+/** Throws a `Refusal`. @param {string} path @param {Options} [options] */
+export async function request(path, { method, json, body, query = {}, signal, secret } = {}) {
+  const used = secret ?? token();
+  const reply = await fetch(`api/v1/${path}${queryString(query)}`, {
+    method: method ?? (json || body ? "POST" : "GET"),
+    headers: {
+      ...(json && { "Content-Type": "application/json" }),
+      ...(used && { Authorization: `Bearer ${used}` }),
+    },
+    body: json ? JSON.stringify(json) : body,
+    signal,
+  }).catch(() => {
+    signal?.throwIfAborted();
+    throw new Refusal(unreachable(), 0);
+  });
+  if (reply.ok) return reply;
+  if (reply.status === 401 && state.archive && used === token()) {
+    update({ archive: null });
+    toast(t("Sign in to go on. What you have typed is kept."));
+  }
+  throw await refusalOf(reply);
+}
+
+/** @param {string} path @param {Options} [options] */
+export async function api(path, options) {
+  const reply = await request(path, options);
+  return reply.status === 204 ? null : reply.json();
 }

@@ -1,55 +1,52 @@
-// All that the page knows. What is being asked lives in the address, after its #, which browsers
-// never send to a server. So Back, reload and a copied link all show the same thing.
+// What the whole page knows. A change draws the page again, and Preact touches only what differs.
 
-const JOBS_KEPT = 50;
-const events = new EventTarget();
+const JOBS_KEPT = 100;
+/** @type {Set<() => void>} */
+const listeners = new Set();
 
 export const state = {
-  archive: null, // Null until the server has let us in.
-  facets: null,
-  offline: false,
-  screenshot: null, // The last one: its picture, and the words that were read from it.
-  // A token lasts for ever, so it stays in its tab. A session expires, and all tabs share it.
-  get typedToken() {
-    return sessionStorage.token ?? "";
-  },
-  get token() {
-    return this.typedToken || this.session;
-  },
-  set token(value) {
-    sessionStorage.token = value;
-  },
-  get session() {
-    return localStorage.session ?? "";
-  },
-  set session(value) {
-    localStorage.session = value;
-  },
-  // The jobs that this browser started. A read-only token can list no others.
-  get jobs() {
-    return localStorage.jobs?.split(" ").filter(Boolean) ?? [];
-  },
-  set jobs(ids) {
-    localStorage.jobs = ids.slice(-JOBS_KEPT).join(" ");
-  },
+  /** @type {ArchiveInfo | null} Null until the server has let us in. */
+  archive: null,
+  /** @type {Record<string, Record<string, number>>} The values that each filter can take. */
+  facets: {},
+  /** @type {Record<string, string>} The reply template of each language. */
+  templates: {},
+  isOffline: false,
+  /** @type {View} */
+  dialog: null,
+  toast: "",
 };
 
-/** `address`: draw the screen again. `summary`: the header's facts changed. `records`: the archive did. `expired`: the sign-in has ended. */
-export const on = (type, listener, signal) => events.addEventListener(type, listener, { signal });
-export const tell = (type) => events.dispatchEvent(new Event(type));
-
-export function here() {
-  const [name, ...rest] = location.hash.slice(1).split("?");
-  return { name, query: Object.fromEntries(new URLSearchParams(rest.join("?"))) };
+/** @param {Partial<typeof state>} [changes] */
+export function update(changes) {
+  Object.assign(state, changes);
+  for (const listener of listeners) listener();
 }
 
-export function address(name, query = {}) {
-  const rest = String(new URLSearchParams(Object.entries(query).filter(([, value]) => value)));
-  return `#${name}${rest && "?"}${rest}`;
+/** @param {() => void} listener */
+export const onUpdate = (listener) => listeners.add(listener);
+
+/** For the screens, which are drawn only once someone is signed in. */
+export const archive = () => /** @type {ArchiveInfo} */ (state.archive);
+
+// A token lasts for ever, so it stays in its tab. A session expires, and all tabs share it.
+export const token = () => String(sessionStorage.token || localStorage.session || "");
+export const hasAccount = () => Boolean(localStorage.session) && !sessionStorage.token;
+
+/** The read token has no name to list its jobs by, so the browser remembers those it started. */
+export const guestJobs = () => String(localStorage.jobs ?? "").match(/\w+/g) ?? [];
+
+/** @param {string} id */
+export function rememberGuestJob(id) {
+  localStorage.jobs = [...guestJobs(), id].slice(-JOBS_KEPT).join(" ");
 }
 
-export function go(name, query, { replace = false } = {}) {
-  const hash = address(name, query);
-  history[replace || hash === location.hash ? "replaceState" : "pushState"](null, "", hash);
-  tell("address");
+const TOAST_MS = 6000;
+let toastTimer = 0;
+
+/** @param {string} text */
+export function toast(text) {
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => update({ toast: "" }), Math.max(TOAST_MS, 80 * text.length));
+  update({ toast: text });
 }

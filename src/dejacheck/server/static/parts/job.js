@@ -1,71 +1,114 @@
 // Starting a job, and following it to its end. Its id is in the address, so a reload loses nothing.
 
+import { h } from "preact";
+import { useRef } from "preact/hooks";
 import { api, request } from "../lib/api.js";
-import { answer, button, count, el, failure, fill, latestInto, live, loading, number, p, row, save } from "../lib/dom.js";
-import { address, go, state } from "../lib/state.js";
-import { growing } from "./paging.js";
+import { checked, save } from "../lib/files.js";
+import { useLoad } from "../lib/hooks.js";
+import { t } from "../lib/language.js";
+import { sentence } from "../lib/sentences.js";
+import { archive, rememberGuestJob, state } from "../lib/state.js";
+import { html } from "../lib/view.js";
+import { button } from "./controls.js";
+import { Growing } from "./paging.js";
+import { failure, headed, loading, problem, warning } from "./pieces.js";
 
 const POLL_MS = 500;
-const RETRY_MS = 1500;
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const FEW_WARNINGS = 5;
 
+/** @param {Job} job */
 export const isOpen = (job) => job.state === "waiting" || job.state === "running";
-export const mayEnd = (job) => state.archive.can_write || !job.needs_write_token;
+
+/** @param {Job} job */
+export const mayEnd = (job) => archive().can_write || !job.needs_write_token;
+
+/** @param {string} id */
 export const jobPath = (id) => `jobs/${encodeURIComponent(id)}`;
 
-export function progressOf(job) {
-  if (job.state === "waiting") return "Waiting for an earlier job";
-  const stage = job.stage ? job.stage[0].toUpperCase() + job.stage.slice(1) : "Starting";
-  return job.total ? `${stage}: ${number(job.done)} of ${number(job.total)}` : `${stage}…`;
+/** @param {Job} job */
+export function progressOf({ state: own, stage, done, total }) {
+  if (own === "waiting") return t("Waiting for an earlier job");
+  if (!stage) return t("Starting…");
+  if (!total) return `${sentence(stage)}…`;
+  return t("{stage}: {done} of {total}", { stage: sentence(stage), done, total });
 }
 
-/** The upload goes on if the screen is left, and the job is then found under Jobs. */
-export async function startJob(screen, route, body, query, signal) {
-  const { id } = await api(route, { method: "POST", query, body });
-  state.jobs = [...state.jobs, id];
-  if (!signal.aborted) go(screen, { job: id });
+/**
+ * The upload goes on if the screen is left, and the job is then found under Jobs.
+ * @param {string} route @param {File} file @param {Params} query @returns {Promise<string>}
+ */
+export async function startJob(route, file, query) {
+  const body = await checked(file);
+  const { id } = await api(route, { query: { ...query, filename: file.name }, body });
+  if (state.archive?.role === "guest") rememberGuestJob(id);
+  return id;
 }
 
+/** @param {Job} job @param {string} label @param {string} ending Of the file's name. */
 export function download(job, label, ending) {
   const name = `${job.filename.replace(/\.\w+$/, "")} ${ending}`;
-  return button(label, async () => save(await (await request(`${jobPath(job.id)}/file`)).blob(), name), "primary");
+  const action = async () => save(await (await request(`${jobPath(job.id)}/file`)).blob(), name);
+  return button(label, action, "primary");
 }
 
-function problems(job) {
-  const lines = (texts) => texts.map((text) => p("warning", text));
-  const next = async (offset) => lines((await api(`${jobPath(job.id)}/problems`, { query: { offset, limit: 100 } })).problems);
-  return job.problem_count > 0 && el("details", { className: "panel", open: job.problem_count <= 5 },
-    el("summary", {}, count(job.problem_count, "warning")), growing(lines(job.problems), job.problem_count, next));
+/** @param {Job} job */
+function warnings({ id, problems, problem_count: count }) {
+  /** @param {string[]} texts */
+  const lines = (texts) => texts.map((text) => warning(sentence(text)));
+  /** @param {number} offset */
+  const next = async (offset) =>
+    lines((await api(`${jobPath(id)}/problems`, { query: { offset, limit: 100 } })).problems);
+  return html`
+    <details class="panel" open=${count <= FEW_WARNINGS}>
+      <summary>${t("{count} warnings", { count })}</summary>
+      ${h(Growing, { first: lines(problems), total: count, next })}
+    </details>
+  `;
 }
 
-/** `result(job, signal)` draws a job that is done. `again` labels the way back to the form. */
-export function followJob({ screen, kind, again, result }, id, signal) {
-  const name = el("bdi", { className: "quiet" });
-  const cancel = button("Cancel", () => api(jobPath(id), { method: "DELETE" }));
-  const out = live();
+/**
+ * @typedef {object} JobProps
+ * @property {string} id
+ * @property {string[]} kinds Those that its screen can show.
+ * @property {View} back The way back to the form.
+ * @property {(job: Job) => View} result Draws a job that is done.
+ * @property {(job: Job) => View} [above] Draws what stands over it in any state.
+ */
 
-  async function follow() {
-    while (!signal.aborted) {
-      let job;
-      try {
-        job = await api(`${jobPath(id)}/status`, { signal });
-      } catch (error) {
-        if (!error.passing) throw error;
-        fill(out, loading("The server cannot be reached. The job goes on, and will show when it is back."));
-        await pause(RETRY_MS);
-        continue;
-      }
-      if (job.kind !== kind) throw new Error("This job belongs to another screen. Open it from Jobs.");
-      name.textContent = job.filename;
-      cancel.hidden = !isOpen(job) || !mayEnd(job);
-      if (job.state === "cancelled") return answer("", "Cancelled");
-      if (job.state === "failed") return [failure({ message: job.error }), problems(job)];
-      if (job.state === "done") return [await result(job, signal), problems(job)];
-      fill(out, loading(progressOf(job), job.done, job.total));
-      await pause(POLL_MS);
-    }
+/** @param {JobProps} props */
+export function FollowedJob({ id, kinds, back, result, above }) {
+  const endedId = useRef("");
+  const loaded = useLoad(
+    id,
+    async (signal) => {
+      /** @type {Job} */
+      const job = await api(`${jobPath(id)}/status`, { signal });
+      if (!isOpen(job)) endedId.current = id;
+      return job;
+    },
+    { everyMs: endedId.current === id ? 0 : POLL_MS },
+  );
+  const { data: job, error } = loaded;
+
+  function outcome() {
+    if (!job) return !error && loading(t("Starting…"));
+    if (!kinds.includes(job.kind))
+      return problem(t("This job belongs to another screen. Open it from Jobs."));
+    if (job.state === "cancelled") return headed("", t("Cancelled"));
+    if (job.state === "failed") return problem(sentence(job.error ?? ""));
+    if (job.state === "done") return result(job);
+    if (state.isOffline)
+      return loading(t("The server cannot be reached. The job will show when it is back."));
+    return loading(progressOf(job), job.done, job.total);
   }
 
-  latestInto(out, signal)(() => follow().finally(() => (cancel.hidden = true)), "Starting…");
-  return [row(el("a", { className: "button", href: address(screen) }, again), cancel, name), out];
+  const cancel = () => api(jobPath(id), { method: "DELETE" }).then(loaded.again);
+  return html`
+    <div class="row">
+      ${back}${job && isOpen(job) && mayEnd(job) && button(t("Cancel"), cancel)}
+      <bdi class="quiet">${job?.filename}</bdi>
+    </div>
+    ${failure(error)}${job && above?.(job)}
+    <div key=${id}>${outcome()}${job && !isOpen(job) && job.problem_count > 0 && warnings(job)}</div>
+  `;
 }

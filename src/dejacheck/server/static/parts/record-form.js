@@ -1,62 +1,157 @@
 // Adding, correcting and removing a fact-check.
 
-import { api, base64, refresh } from "../lib/api.js";
-import { ask, button, el, field, fill, quoted, p, toast } from "../lib/dom.js";
-import { thumbnail } from "./pictures.js";
-import { mainField } from "./record.js";
+import { h } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { api, refusal } from "../lib/api.js";
+import { base64 } from "../lib/files.js";
+import { t } from "../lib/language.js";
+import { refresh } from "../lib/session.js";
+import { toast } from "../lib/state.js";
+import { html } from "../lib/view.js";
+import { button, field, fileButton } from "./controls.js";
+import { ask, Dialog, open } from "./dialog.js";
+import { mainField, thumbnail } from "./record.js";
 
-const pathOf = (record) => `fact-checks/${encodeURIComponent(record.id)}`;
+/** @typedef {StoredMedia & {file?: File}} Attached */
+/** @typedef {Record<string, string | null> & {id: string, media: StoredMedia[]}} Stored */
 
-/** `chosen()` gives the record's media for a request, or nothing if they were not touched. */
-function mediaField(stored) {
-  let items = stored;
-  const list = el("div");
-  const change = (next) => ((items = next), draw());
-  const add = (files) => change([...items, ...[...files].map((file) => ({ name: file.name, file }))]);
-  const draw = () => fill(list, items.map((item) =>
-    el("div", { className: "pictures" }, thumbnail(item.thumbnail, ""), el("bdi", {}, item.name), button("Take out", () => change(items.filter((other) => other !== item)), "plain"))));
-  const input = el("input", { type: "file", multiple: true, accept: "image/*,video/*,.heic", onchange: () => (add(input.files), (input.value = "")) });
-  const sent = async ({ name, digest, file }) => ({ name, digest, ...(file && { data: await base64(file) }) });
-  draw();
-  return {
-    add, parts: [field("Pictures and clips of the claim: choose or drop them", input), list],
-    chosen: async () => items !== stored && { media: await Promise.all(items.map(sent)) },
-  };
+/** @param {{id: string}} record */
+const pathOf = ({ id }) => `fact-checks/${encodeURIComponent(id)}`;
+
+/** @returns {Record<string, string>} */
+const labels = () => ({
+  claim: t("Claim, as it was made"),
+  title: t("Title of the fact-check"),
+  url: t("Link"),
+  rating: t("Rating"),
+  publisher: t("Publisher"),
+  date: t("Date"),
+  claimant: t("Who made the claim"),
+  language: t("Language code"),
+  summary: t("Summary"),
+  body: t("Article"),
+});
+
+/** A field gives its line breaks back in its own way. @param {string | null | undefined} text */
+const plain = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+
+/** What is stored now, with the editor's additions and removals. */
+function mergedMedia(/** @type {Attached[][]} */ [opened, chosen, now]) {
+  const removed = opened.filter((each) => !chosen.includes(each));
+  /** @param {Attached} item */
+  const stays = (item) => !removed.some((it) => it.digest === item.digest && it.name === item.name);
+  const items = [...now.filter(stays), ...chosen.filter((each) => each.file)];
+  return Promise.all(
+    items.map(async ({ name, digest, file }) => ({
+      name,
+      digest,
+      data: file && (await base64(file)),
+    })),
+  );
 }
 
-export async function editRecord(listed) {
-  // The list shows a detected language, and may be out of date.
-  const record = listed ? await api(pathOf(listed)) : {};
-  const control = (label, name, { rows, ...rest } = {}) =>
-    field(label, el(rows ? "textarea" : "input", { name, dir: "auto", ...(rows && { rows }), ...rest, value: record[name] ?? "" }));
-  const media = mediaField(record.media ?? []);
-  const ondrop = (event) => event.dataTransfer.files.length && (event.preventDefault(), media.add(event.dataTransfer.files));
-  const fields = el("div", { ondrop, ondragover: (event) => event.preventDefault() },
-    control("Claim, as it was made", "claim", { rows: 3 }),
-    control("Title of the fact-check", "title"),
-    control("Link", "url", { inputMode: "url" }),
-    el("div", { className: "fields" },
-      control("Rating", "rating"), control("Publisher", "publisher"), control("Date", "date", { type: "date" }),
-      control("Who made the claim", "claimant"), control("Language code", "language", { placeholder: "Detected" })),
-    media.parts,
-    control("Summary", "summary", { rows: 2 }),
-    control("Article", "body", { rows: 4 }));
-  const controls = [...fields.querySelectorAll("[name]")];
-  const before = controls.map((each) => each.value);
-  ask(listed ? "Correct a fact-check" : "Add a fact-check", fields, async () => {
-    const touched = controls.filter((each, at) => each.value !== before[at]);
-    const json = Object.fromEntries(touched.map(({ name, value }) => [name, name === "date" ? value || null : value]));
-    await api(listed ? pathOf(listed) : "fact-checks", { method: listed ? "PATCH" : "POST", json: { ...json, ...(await media.chosen()) } });
-    toast("The fact-check is saved.");
+/** @param {{record: Stored | null}} props */
+function RecordForm({ record }) {
+  const [opened] = useState(/** @type {Attached[]} */ (record?.media ?? []));
+  const [media, setMedia] = useState(opened);
+  const seen = useRef(record);
+
+  /** A colleague's change to one of these fields is shown before it is replaced. */
+  async function storedNow(/** @type {string[]} */ touched) {
+    const before = seen.current;
+    if (!before) return null;
+    /** @type {Stored} */
+    const now = await api(pathOf(before));
+    seen.current = now;
+    const theirs = touched
+      .filter((name) => now[name] !== before[name])
+      .map((name) => `${labels()[name]}: ${plain(now[name]).slice(0, 200)}`);
+    if (!theirs.length) return now;
+    const lines = [t("Someone has changed this meanwhile."), ...theirs];
+    throw refusal([...lines, t("Save again to replace that.")].join("\n"));
+  }
+
+  /** @param {Record<string, string>} values */
+  async function submit(values) {
+    const touched = Object.keys(labels()).filter(
+      (name) => plain(values[name]) !== plain(record?.[name]),
+    );
+    const now = await storedNow(touched);
+    const json = {
+      ...Object.fromEntries(touched.map((name) => [name, values[name]])),
+      ...(touched.includes("date") && { date: values.date || null }),
+      ...(media !== opened && { media: await mergedMedia([opened, media, now?.media ?? []]) }),
+    };
+    await (record ? api(pathOf(record), { method: "PATCH", json }) : api("fact-checks", { json }));
+    toast(t("The fact-check is saved."));
     await refresh();
+  }
+
+  /** @param {File[]} files */
+  const add = (files) => setMedia([...media, ...files.map((file) => ({ name: file.name, file }))]);
+  /** @param {DragEvent} event */
+  function onDrop(event) {
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault();
+    add([...event.dataTransfer.files]);
+  }
+  /** @param {string} name @param {object} [more] */
+  const line = (name, more) =>
+    field(
+      labels()[name],
+      html`<input name=${name} dir="auto" defaultValue=${record?.[name] ?? ""} ...${more} />`,
+    );
+  /** @param {string} name @param {number} rows */
+  const area = (name, rows) =>
+    field(
+      labels()[name],
+      html`<textarea name=${name} rows=${rows} dir="auto" defaultValue=${record?.[name] ?? ""} />`,
+    );
+  const attached = media.map((item) => {
+    const takeOut = () => setMedia(media.filter((other) => other !== item));
+    return html`
+      <div class="pictures">
+        ${thumbnail(item.thumbnail, "")}<bdi>${item.name}</bdi>
+        ${button(t("Take out"), takeOut, "plain")}
+      </div>
+    `;
   });
+  const accepted = { accept: "image/*,video/*,.heic", multiple: true };
+
+  return h(
+    Dialog,
+    { title: record ? t("Correct a fact-check") : t("Add a fact-check"), submit },
+    html`
+      <div onDrop=${onDrop}>
+        ${area("claim", 3)}${line("title")}${line("url", { inputMode: "url" })}
+        <div class="fields">
+          ${line("rating")}${line("publisher")}${line("date", { type: "date", max: "9999-12-31" })}
+          ${line("claimant")}${line("language", { placeholder: t("Detected") })}
+        </div>
+        ${fileButton(t("Add pictures or clips of the claim"), add, accepted)}${attached}
+        ${area("summary", 2)}${area("body", 4)}
+      </div>
+    `,
+  );
 }
 
+/** A list shows a detected language, and may be out of date. @param {FactCheck | null} listed */
+export async function editRecord(listed) {
+  open(h(RecordForm, { record: listed && (await api(pathOf(listed))) }));
+}
+
+/** @param {FactCheck} record */
 export function removeRecord(record) {
-  const text = [quoted("claim", record[mainField(record)].slice(0, 300)), p("", "Later imports will leave it out.")];
-  ask("Remove this fact-check?", text, async () => {
+  async function submit() {
     await api(pathOf(record), { method: "DELETE" });
-    toast("The fact-check is removed.");
+    toast(t("The fact-check is removed."));
     await refresh();
-  }, { label: "Remove" });
+  }
+  ask(
+    { title: t("Remove this fact-check?"), label: t("Remove"), submit },
+    html`
+      <p class="claim" dir="auto">${record[mainField(record)].slice(0, 300)}</p>
+      <p>${t("Later imports will leave it out.")}</p>
+    `,
+  );
 }

@@ -1,40 +1,108 @@
 // The reply to the public: shown before it is copied or sent, and open to changes.
 
 import { api } from "../lib/api.js";
-import { button, copy, el, field, fill, row, select, toast } from "../lib/dom.js";
-import { state } from "../lib/state.js";
-import { editTemplate, languageChoices } from "./template.js";
+import { draft } from "../lib/drafts.js";
+import { useLoad } from "../lib/hooks.js";
+import { languageChoices, t } from "../lib/language.js";
+import { archive, state } from "../lib/state.js";
+import { html } from "../lib/view.js";
+import { button, copy, field, select, withValue } from "./controls.js";
+import { failure, warning } from "./pieces.js";
+import { editTemplate } from "./template.js";
 
 /**
- * `sending(current)` gives the buttons that send it, where `current()` is the text on screen.
- * `draft` is an object that keeps the editor's changes when the box is drawn again.
+ * @typedef {object} ReplyDraft
+ * @property {FactCheck} [record] The fact-check as it was when the editor began.
+ * @property {number} [lastChange] The same for its story.
+ * @property {string} [own] What they typed. It is kept while they look at another language.
+ * @property {boolean} [showsOwn]
+ * @property {string} [language] The one that they chose.
  */
-export function replyBox(match, templates, { sending, draft = {} } = {}) {
-  const text = el("textarea", { rows: 3, name: "reply", dir: "auto", value: draft.text ?? match.reply.text, oninput: () => (draft.text = text.value) });
-  const languages = el("span");
-  let language;
 
-  async function write(code) {
-    const reply = await api("replies", { method: "POST", json: { fact_check_id: match.id, language: code } });
-    Object.assign(draft, reply);
-    text.value = reply.text;
-    language.value = reply.language;
-  }
-  function offer(codes, value) {
-    language = select({ ariaLabel: "Language of the reply", value, onchange: () => write(language.value).catch((error) => toast(error.message)) }, languageChoices(codes));
-    fill(languages, language);
-  }
-  async function saved(code) {
-    offer(Object.keys(await api("templates")), "en");
-    await write(code);
-  }
+/** The fields of a fact-check that a reply can have. @param {FactCheck} record */
+export const inAReply = ({ claim, title, rating, publisher, date, url }) => ({
+  claim,
+  title,
+  rating,
+  publisher,
+  date,
+  url,
+});
 
-  offer(Object.keys(templates), draft.language ?? match.reply.language);
-  return el("div", { className: "reply" },
-    field("Reply", text),
-    row(
-      sending?.(() => text.value),
-      button("Copy reply", () => copy(text.value, "The reply is copied."), sending ? "" : "primary"),
-      languages,
-      state.archive.can_write && button("Edit template", () => editTemplate(language.value, saved), "plain")));
+/** @param {string} key */
+export const replyDraft = (key) => draft(`reply ${key}`, /** @type {ReplyDraft} */ ({}));
+
+/** An editor's own words may give the verdict of a fact-check that has since changed. */
+export function isOutdated(/** @type {ReplyDraft} */ kept, /** @type {FactCheck} */ record) {
+  /** @param {FactCheck} each */
+  const version = (each) => JSON.stringify([each.id, inAReply(each)]);
+  return Boolean(kept.showsOwn && kept.record && version(kept.record) !== version(record));
+}
+
+/**
+ * @typedef {object} ReplyProps
+ * @property {FactCheck} record With its ready `reply`.
+ * @property {string} draftKey
+ * @property {number} [lastChange]
+ * @property {boolean} [isInDialog] The dialog's own button sends it, and no other dialog can open.
+ * @property {(text: string) => View} [sending] The buttons that send what is on screen.
+ */
+
+/** @param {ReplyProps} props */
+export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) {
+  const [kept, setKept] = replyDraft(draftKey);
+  const translated = useLoad(
+    [record.id, kept.language],
+    /** @returns {Promise<Reply | null>} */
+    async (signal) => {
+      const json = { fact_check_id: record.id, language: kept.language };
+      return kept.language ? api("replies", { json, signal }) : null;
+    },
+    { version: [state.templates, inAReply(record)] },
+  );
+  const ready = (kept.language ? translated.data : record.reply) ?? { text: "", language: "en" };
+  const text = kept.showsOwn ? (kept.own ?? "") : ready.text;
+  const language = kept.language ?? ready.language;
+
+  /** @param {string} own */
+  const type = (own) =>
+    setKept(
+      kept.showsOwn ? { ...kept, own } : { ...kept, record, lastChange, own, showsOwn: true },
+    );
+  /** @param {string} code */
+  const choose = (code) =>
+    setKept({ record, lastChange, ...kept, language: code, showsOwn: false });
+  /** A new language is shown at once. @param {string} code */
+  const saved = (code) => code !== language && !kept.showsOwn && choose(code);
+  const languages = select(languageChoices([language, ...Object.keys(state.templates)]), {
+    value: language,
+    label: t("Language of the reply"),
+    onChoose: choose,
+  });
+  const box = html`
+    <textarea rows="3" name="reply" dir="auto" value=${text} onInput=${withValue(type)} />
+  `;
+  const outdated = [
+    t("The fact-check has changed since you began this reply. Read it again."),
+    " ",
+    button(t("My reply still holds"), () => setKept({ ...kept, record }), "plain"),
+  ];
+  const back = () => setKept({ ...kept, showsOwn: true });
+  const copyIt = () => copy(text, t("The reply is copied."));
+  const edit = () => editTemplate(language, saved);
+
+  return html`
+    <div class="reply">
+      ${field(t("Reply"), box)}${failure(translated.error)}
+      <div aria-live="polite">${isOutdated(kept, record) && warning(outdated)}</div>
+      <div class="row">
+        ${sending?.(text)}
+        ${button(t("Copy reply"), copyIt, sending || isInDialog ? "" : "primary")}
+        ${languages}
+        ${kept.showsOwn && button(t("Discard my changes"), () => setKept(undefined), "plain")}
+        ${!kept.showsOwn && kept.own !== undefined && button(t("Back to my text"), back, "plain")}
+        ${archive().can_write && !isInDialog && button(t("Edit template"), edit, "plain")}
+      </div>
+    </div>
+  `;
 }

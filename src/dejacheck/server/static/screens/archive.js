@@ -1,40 +1,67 @@
 // Browsing the archive.
 
+import { h } from "preact";
+import { go } from "../lib/address.js";
 import { api } from "../lib/api.js";
-import { button, card, count, el, form, latestInto, live, p, row } from "../lib/dom.js";
-import { go, on, state } from "../lib/state.js";
+import { useLoad } from "../lib/hooks.js";
+import { t } from "../lib/language.js";
+import { archive } from "../lib/state.js";
+import { html } from "../lib/view.js";
 import { archiveTabs, firstImport } from "../parts/archive-tabs.js";
-import { filterBar, filtersOf } from "../parts/filters.js";
+import { button } from "../parts/controls.js";
+import { FilterBar, filtersOf } from "../parts/filters.js";
+import { Finder } from "../parts/finder.js";
 import { offsetOf, PAGE, pageLinks } from "../parts/paging.js";
-import { editRecord, removeRecord } from "../parts/record-form.js";
+import { empty, quiet, whenLoaded } from "../parts/pieces.js";
 import { otherTexts, recordBody } from "../parts/record.js";
+import { editRecord, removeRecord } from "../parts/record-form.js";
 
-export const title = "The archive";
+export const title = () => t("The archive");
 
-const recordCard = (record) =>
-  card(recordBody(record), otherTexts(record),
-    row(state.archive.can_write && [button("Correct", () => editRecord(record)), button("Remove", () => removeRecord(record))],
-      el("span", { className: "quiet id" }, "Id: ", el("bdi", {}, record.id))));
+/** @param {FactCheck} record */
+function recordCard(record) {
+  const changes = [
+    button(t("Correct"), () => editRecord(record)),
+    button(t("Remove"), () => removeRecord(record)),
+  ];
+  return html`
+    <article class="card" key=${record.id}>
+      ${recordBody(record)}${otherTexts(record)}
+      <div class="row">
+        ${archive().can_write && changes}
+        <span class="quiet id">${t("Id")}: <bdi>${record.id}</bdi></span>
+      </div>
+    </article>
+  `;
+}
 
-export function show(query, signal) {
-  const out = live();
-  const put = latestInto(out, signal);
-  const list = (waiting) => put(async (own) => {
-    const asked = { words: query.words, ...filtersOf(query), offset: offsetOf(query), limit: PAGE };
-    const { total, fact_checks: records } = await api("fact-checks", { query: asked, signal: own });
-    const nothing = query.words ? "No fact-check has all of these words." : "No fact-check passes these filters.";
-    return firstImport() || [
-      total ? p("quiet", count(total, "fact-check")) : p("empty", nothing),
-      records.map(recordCard),
-      pageLinks("archive", query, total),
-    ];
-  }, waiting);
-
-  const words = el("input", { name: "words", className: "grow", dir: "auto", ariaLabel: "Find by words", placeholder: "Find by words", value: query.words ?? "" });
-  const finder = form({ className: "panel" }, (values) => go("archive", values),
-    row(words, el("button", { className: "primary" }, "Find"), state.archive.can_write && button("Add a fact-check", () => editRecord(null))),
-    filterBar(query, () => finder.requestSubmit()));
-  list("Loading…");
-  on("records", () => list(), signal);
-  return [archiveTabs("archive"), finder, out];
+/** @param {{query: Query}} props */
+export function Screen({ query }) {
+  const asked = { words: query.words, ...filtersOf(query), offset: offsetOf(query), limit: PAGE };
+  const loaded = useLoad(
+    asked,
+    /** @returns {Promise<{total: number, fact_checks: FactCheck[]}>} */
+    (signal) => api("fact-checks", { query: asked, signal }),
+    { version: archive().revision },
+  );
+  /** @param {Query} changes */
+  const find = (changes) => go("archive", { ...query, offset: 0, ...changes });
+  const nothing = query.words
+    ? t("No fact-check has all of these words, or this link, publisher or id.")
+    : t("No fact-check passes these filters.");
+  const list = whenLoaded(loaded, ({ total: count, fact_checks: records }) => [
+    count ? quiet(t("{count} fact-checks", { count })) : empty(nothing),
+    records.map(recordCard),
+    pageLinks("archive", query, count),
+  ]);
+  const label = t("Words, a link, a publisher or an id");
+  const add = archive().can_write && button(t("Add a fact-check"), () => editRecord(null));
+  return html`
+    ${archiveTabs("archive")}
+    <div class="panel">
+      ${h(Finder, { label, words: query.words, onFind: (words) => find({ words }) }, add)}
+      ${h(FilterBar, { values: query, onChange: find })}
+    </div>
+    ${firstImport() ?? list}
+  `;
 }

@@ -1,60 +1,127 @@
 // Adding a file of fact-checks.
 
-import { refresh } from "../lib/api.js";
-import { answer, count, el, field, number, p, row, select } from "../lib/dom.js";
-import { address, state } from "../lib/state.js";
-import { archiveTabs, readOnly } from "../parts/archive-tabs.js";
-import { followJob } from "../parts/job.js";
-import { uploadForm } from "../parts/upload.js";
+import { h } from "preact";
+import { useEffect } from "preact/hooks";
+import { address, go } from "../lib/address.js";
+import { number, t } from "../lib/language.js";
+import { refresh } from "../lib/session.js";
+import { html } from "../lib/view.js";
+import { archiveTabs, changeLabels } from "../parts/archive-tabs.js";
+import { FollowedJob, startJob } from "../parts/job.js";
+import { figures, headed, warning } from "../parts/pieces.js";
+import { textLabels } from "../parts/record.js";
+import { dateOrderOption, readingQuery, UploadForm } from "../parts/upload.js";
 
-export const title = "Import fact-checks";
+export const title = () => t("Import fact-checks");
 export const section = "archive";
-const LABELS = {
-  claim: "Claim", title: "Title", rating: "Rating", publisher: "Publisher", date: "Date", url: "Link",
-  language: "Language", summary: "Summary", body: "Article", id: "Id",
-};
-const COUNTS = { added: "added", updated: "updated", unchanged: "unchanged", skipped: "skipped", kept: "kept as they were", withdrawn: "withdrawn" };
+export const isForEditors = true;
 
-async function result(job) {
-  await refresh();
-  const { added, updated } = job.result;
-  return answer("match", added + updated ? "Imported" : "Nothing new was imported",
-    el("ul", { className: "figures" }, Object.entries(COUNTS).map(([name, label]) =>
-      (job.result[name] > 0 || name === "added") && el("li", {}, el("b", {}, number(job.result[name])), ` ${label}`))),
-    row(el("a", { className: "button primary", href: address("search") }, "Search"), el("a", { className: "button", href: address("archive") }, "See the fact-checks")));
+/** @param {{job: Job}} props */
+function Imported({ job }) {
+  useEffect(() => void refresh().catch(() => {}), []); // The header shows a lost connection.
+  const changes = /** @type {Record<string, number>} */ (job.result);
+  const shown = Object.entries(changeLabels()).filter(
+    ([name]) => changes[name] > 0 || name === "added",
+  );
+  const content = html`
+    ${figures(shown.map(([name, label]) => [changes[name], label]))}
+    <div class="row">
+      <a class="button primary" href=${address("search")}>${t("Search")}</a>
+      <a class="button" href=${address("archive")}>${t("See the fact-checks")}</a>
+    </div>
+  `;
+  const isNew = changes.added + changes.updated > 0;
+  return headed("match", isNew ? t("Imported") : t("Nothing new was imported"), content);
 }
 
-const ON_CONFLICT = [["keep", "Keep the stored one"], ["both", "Keep both"], ["overwrite", "Overwrite the stored one"]];
-const CONSEQUENCES = {
-  keep: "The stored fact-checks stay, and those rows are left out.",
-  both: "The stored fact-checks stay. A claim that the archive does not have yet gets an id of its own.",
-  overwrite: "The stored fact-checks are overwritten.",
-};
-
-/** What the import will do with the present choices, as the server has planned it. */
-function forecast({ changes, conflicts, edits_undone: edits, removals_undone: removals }, onConflict) {
-  const counts = Object.entries(COUNTS).filter(([name]) => changes[name] > 0).map(([name, label]) => `${number(changes[name])} ${label}`);
-  return el("div", { className: "forecast" },
-    p("", `If you import this: ${counts.join(", ")}.`),
-    conflicts > 0 && p("warning", `The archive has ${count(conflicts, "id")} of this file for other claims. ${CONSEQUENCES[onConflict]}`),
-    edits > 0 && p("warning", `Your corrections to ${count(edits, "fact-check")} will be lost.`),
-    removals > 0 && p("warning", `${count(removals, "fact-check")} that you removed will come back.`));
+/** @param {string} [onConflict] */
+function consequence(onConflict) {
+  if (onConflict === "overwrite") return t("The stored fact-checks are overwritten.");
+  if (onConflict === "both")
+    return t("The stored fact-checks stay. A new claim gets an id of its own.");
+  return t("The stored fact-checks stay, and those rows are left out.");
 }
 
-export function show(query, signal) {
-  if (!state.archive.can_write) return readOnly();
-  if (query.job) return [archiveTabs("import"), followJob({ screen: "import", kind: "import", again: "Import another file", result }, query.job, signal)];
-  const onConflict = select({ name: "on_conflict" }, ON_CONFLICT);
-  const remark = (found) => forecast(found, onConflict.value);
-  const options = [
-    field("Dates such as 03/04/2024", select({ name: "date_order" }, [["", "Work it out"], ["DMY", "Day first"], ["MDY", "Month first"]])),
-    el("div", { className: "wide" }, field("If an id is taken by another claim", onConflict)),
-    field("Your corrections and removals", select({ name: "replace" }, [["", "Keep them"], ["true", "Undo them"]])),
-    field("Prefix for every id in the file", el("input", { name: "id_prefix" })),
-  ];
-  return [
-    archiveTabs("import"),
-    p("lead", "Choose a file with a row for each fact-check. You see how it is read before anything is stored."),
-    uploadForm({ screen: "import", route: "imports", of: "fact-checks", prompt: "A spreadsheet, CSV, JSON or saved page", action: "Import", labels: LABELS, options, remark }, signal),
-  ];
+/** What the import will do, as the server has planned it. @param {Preview} preview @param {Query} options */
+function forecast({ changes, conflicts, edits_undone: edits, removals_undone: removals }, options) {
+  const counts = Object.entries(changeLabels()).flatMap(([name, label]) =>
+    changes?.[name] ? [`${number(changes[name])} ${label}`] : [],
+  );
+  const taken = t("The archive has {count} ids of this file for other claims.", {
+    count: conflicts,
+  });
+  return html`
+    <div class="forecast">
+      <p>${t("If you import this: {changes}.", { changes: counts.join(", ") })}</p>
+      ${conflicts > 0 && warning(`${taken} ${consequence(options.on_conflict)}`)}
+      ${edits > 0 && warning(t("Your corrections to {count} fact-checks will be lost.", { count: edits }))}
+      ${removals > 0 && warning(t("{count} fact-checks that you removed will come back.", { count: removals }))}
+    </div>
+  `;
+}
+
+/** @returns {import("../parts/upload.js").Purpose} */
+const purpose = () => ({
+  of: "fact-checks",
+  labels: {
+    ...textLabels(),
+    rating: t("Rating"),
+    publisher: t("Publisher"),
+    date: t("Date"),
+    url: t("Link"),
+    language: t("Language"),
+    id: t("Id"),
+  },
+  options: {
+    date_order: dateOrderOption(),
+    on_conflict: {
+      label: t("If an id is taken by another claim"),
+      choices: [
+        ["keep", t("Keep the stored one")],
+        ["both", t("Keep both")],
+        ["overwrite", t("Overwrite the stored one")],
+      ],
+    },
+    replace: {
+      label: t("Your corrections and removals"),
+      choices: [
+        ["", t("Keep them")],
+        ["true", t("Undo them")],
+      ],
+    },
+    id_prefix: { label: t("Prefix for every id in the file") },
+  },
+  found: (count) => t("{count} fact-checks found", { count }),
+  remark: forecast,
+});
+
+/** @param {File} file @param {Reading} reading */
+async function start(file, reading) {
+  const from = location.hash;
+  const job = await startJob("imports", file, readingQuery(purpose(), reading));
+  if (location.hash === from) go("import", { job });
+}
+
+/** @param {{query: Query}} props */
+export function Screen({ query }) {
+  const back = html`<a class="button" href=${address("import")}>${t("Choose another file")}</a>`;
+  const prompt = t(
+    "A spreadsheet, CSV or JSON file, or a saved page. You see how it is read before it is stored.",
+  );
+  const content = query.job
+    ? h(FollowedJob, {
+        id: query.job,
+        kinds: ["import"],
+        back,
+        result: (job) => h(Imported, { job }),
+      })
+    : h(UploadForm, {
+        screen: "import",
+        query,
+        prompt,
+        purpose: purpose(),
+        action: t("Import"),
+        start,
+      });
+  return html`${archiveTabs("import")}${content}`;
 }

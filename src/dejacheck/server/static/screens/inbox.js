@@ -1,116 +1,215 @@
 // The stories that tips form, with those that need an editor first.
 
-import { api, request } from "../lib/api.js";
-import { ask, button, count, el, field, form, keepFresh, languageName, number, p, row, save, select, toast } from "../lib/dom.js";
-import { address, go, state } from "../lib/state.js";
-import { noVerifier, readOnly } from "../parts/archive-tabs.js";
-import { releaseHeld } from "../parts/confirming.js";
-import { erase } from "../parts/erasing.js";
+import { h } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { StoryCard } from "../inbox/card.js";
+import { releaseHeld } from "../inbox/confirming.js";
+import { mergeStories, tickedStories, useLikelyMerges } from "../inbox/merging.js";
+import { noticeFor, useSteadyStories } from "../inbox/steady.js";
+import { headlineOf, statusLabels, zone } from "../inbox/stories.js";
+import { addTip, editSettings, forgetSender } from "../inbox/upkeep.js";
+import { correctionNotice } from "../inbox/writing.js";
+import { address, go } from "../lib/address.js";
+import { request } from "../lib/api.js";
+import { save } from "../lib/files.js";
+import { languageName, t } from "../lib/language.js";
+import { archive } from "../lib/state.js";
+import { html } from "../lib/view.js";
+import { noVerifier } from "../parts/archive-tabs.js";
+import { button, DateInput, field, select } from "../parts/controls.js";
+import { Finder } from "../parts/finder.js";
 import { offsetOf, PAGE, pageLinks } from "../parts/paging.js";
-import { recordBody } from "../parts/record.js";
-import { STATUSES, storyCard } from "../parts/story.js";
-import { correctionNotices } from "../parts/writing.js";
+import { counted, empty, failure, loading, quiet, tabs, warning } from "../parts/pieces.js";
 
-export const title = "The inbox";
-const LISTS = { awaiting: "Awaiting a reply", answerable: "Now answerable", flagged: "Flagged", held: "Held replies", failed: "Failed replies", unread: "Unread", ...STATUSES };
+export const title = () => t("The inbox");
+export const isForEditors = true;
 const TIP_FILTERS = ["channel", "language", "since", "until"];
-const STORY_FILTERS = ["words", "tag", "assignee"];
+const FILTERS = [...TIP_FILTERS, "words", "tag", "assignee"];
 
-async function settings() {
-  const now = await api("inbox/settings");
-  ask("Inbox settings", [
-    field("Days that a tip is kept (0 is for ever)", el("input", { name: "days", type: "number", min: 0, required: true, value: now.keep_days })),
-    field("When a bot's tip matches", select({ name: "approve", value: now.approve_replies ? "yes" : "" }, [["yes", "Wait for an editor"], ["", "Reply at once, unread"]])),
-    p("quiet", "A post that differs from a checked claim in one word can match it. With replies at once, its sender gets the wrong verdict."),
-    field("Until an editor confirms", select({ name: "offer", value: now.offer_choices ? "yes" : "" }, [["yes", "Ask the sender: is it one of these?"], ["", "Only acknowledge the tip"]])),
-    field("The bots' language, where a sender's is not known", el("input", { name: "language", value: now.language, placeholder: "such as pt; empty is to guess" })),
-  ], ({ days, approve, offer, language }) => {
-    const chosen = Object.entries({ keep_days: Number(days), approve_replies: Boolean(approve), offer_choices: Boolean(offer), language: language.trim() });
-    return api("inbox/settings", { method: "PATCH", json: Object.fromEntries(chosen.filter(([name, value]) => value !== now[name])) });
-  });
+/** These lists have a tab only while they have stories. @returns {Record<string, string>} */
+const urgentLabels = () => ({
+  awaiting: t("Awaiting a reply"),
+  answerable: t("Now answerable"),
+  flagged: t("Flagged"),
+  held: t("Held replies"),
+  failed: t("Failed replies"),
+  unread: t("Unread"),
+});
+
+/** @returns {Record<string, string>} */
+const listLabels = () => ({ all: t("All"), ...urgentLabels(), ...statusLabels() });
+
+/** @param {Query} view @param {StoryPage} page */
+function listTabs(view, { totals }) {
+  const items = Object.entries(listLabels()).map(([name, label]) => ({
+    name,
+    label: counted(label, totals[name]),
+    href: address("inbox", { ...view, show: name }),
+    isUrgent: name in urgentLabels(),
+  }));
+  const shown = items.filter(
+    ({ name, isUrgent }) => !isUrgent || totals[name] > 0 || name === view.show,
+  );
+  return tabs(t("Stories"), shown, view.show ?? "");
 }
 
-/** If the stories do not share one confirmed fact-check, the editor says which stays. */
-async function mergeStories(stories, again) {
-  if (stories.length < 2) throw new Error("Tick two stories or more first.");
-  async function merge(chosen) {
-    await api("inbox/merge", { method: "POST", json: { stories: stories.map((story) => story.id), ...chosen } }).finally(again);
-    toast("They are merged. The story has a button to undo that.");
+/** @param {Query} view @param {StoryPage | undefined} page */
+function filterFields(view, page) {
+  /** A story is found by its editor or tag in any list. @param {string} name */
+  const choose = (name) => (/** @type {string} */ value) => {
+    const show = value && ["tag", "assignee"].includes(name) ? "all" : view.show;
+    go("inbox", { ...view, [name]: value, show });
+  };
+  /** @param {string} label @param {string} name @param {string[]} [values] */
+  function among(label, name, values = [], inWords = (/** @type {string} */ value) => value) {
+    const all = [...new Set([...values, view[name] ?? ""])].filter(Boolean);
+    /** @type {Choice[]} */
+    const choices = all.map((value) => [value, inWords(value)]);
+    const own = { value: view[name], onChoose: choose(name) };
+    return choices.length > 0 && field(label, select([["", t("Any")], ...choices], own));
   }
-  const answers = new Map(stories.map((story) => (story.confirmed ? [story.fact_check_id, story.fact_check] : ["", null])));
-  if (answers.size === 1) return merge();
-  const choice = (value, ...label) => el("label", { className: "copy choice" }, el("input", { type: "radio", name: "answer", value, required: true }), el("div", {}, label));
-  ask("Which answer does the merged story have?", [
-    p("", "These stories do not share one confirmed fact-check. Merging sends no reply."),
-    [...answers].map(([id, record]) => record && choice(id, recordBody(record))),
-    choice("", "None, until an editor confirms one"),
-  ], merge, { label: "Merge" });
-}
-
-export function show(query, signal) {
-  if (!state.archive.can_write) return readOnly();
-  const isSearch = STORY_FILTERS.some((name) => query[name]);
-  const lists = { ...(isSearch && { all: "All that fit" }), ...LISTS };
-  const shown = Object.hasOwn(lists, query.show) ? query.show : isSearch ? "all" : "unanswered";
-  const filters = Object.fromEntries([...TIP_FILTERS, ...STORY_FILTERS].map((name) => [name, query[name]]));
-  const view = { ...filters, show: shown, order: query.order };
-  const isFiltered = Object.values(filters).some(Boolean);
-  const out = el("div");
-  let listed = [];
-
-  const ticked = () => [...out.querySelectorAll("input:checked")].map((box) => listed.find((story) => story.id === Number(box.value)));
-  const merge = () => mergeStories(ticked(), again);
-  const forget = () => ask("Forget a sender", [
-    field("Their phone number, e-mail address or name in a chat", el("input", { name: "sender", required: true, autocomplete: "off" })),
-    p("quiet", "All their tips are erased from every file of the archive. This cannot be undone."),
-  ], async ({ sender }) => {
-    await erase({ senders: [sender] });
-    await again();
-  }, { label: "Erase" });
-
-  function controls(page) {
-    const choices = (name, values, label = (value) => value) =>
-      select({ name, value: query[name] ?? "" }, [["", "Any"], ...[...new Set([...values, query[name]])].filter(Boolean).map((value) => [value, label(value)])]);
-    const whole = form({ className: "fields", onchange: () => whole.requestSubmit() }, (values) =>
-      go("inbox", { ...values, words: query.words, show: ["tag", "assignee"].some((name) => values[name] && values[name] !== query[name]) ? "all" : shown }),
-      field("First", select({ name: "order", value: query.order ?? "" }, [["", "Largest"], ["growth", "Fastest growing"], ["newest", "Newest"]])),
-      field("Channel", choices("channel", page.channels)), field("Language", choices("language", page.languages, languageName)),
-      (page.assignees.length > 0 || query.assignee) && field("Assigned to", choices("assignee", page.assignees)), (page.tags.length > 0 || query.tag) && field("Tag", choices("tag", page.tags)),
-      field("From", el("input", { name: "since", type: "date", value: query.since ?? "" })), field("Until", el("input", { name: "until", type: "date", value: query.until ?? "" })));
-    return whole;
-  }
-
-  function draw([page, templates, { corrections }]) {
-    listed = page.stories;
-    if (!page.totals.all && !isFiltered) {
-      return el("div", { className: "panel welcome" }, el("h2", {}, "No tips yet"),
-        p("", "Tips about one claim form a story. When a fact-check for it arrives, the story shows here with its reply."));
-    }
-    const tab = ([name, label]) => (name in STATUSES || name === "all" || page.totals[name] > 0 || name === shown) &&
-      el("a", { href: address("inbox", { ...view, show: name }), ariaCurrent: name === shown ? "page" : null, className: name in STATUSES || name === "all" ? "" : "urgent" }, `${label} (${number(page.totals[name])})`);
-    const tick = (story) => el("input", { type: "checkbox", value: story.id, ariaLabel: "Tick to merge" });
-    return [
-      correctionNotices(corrections, again),
-      el("nav", { className: "tabs", ariaLabel: "Stories" }, Object.entries(lists).map(tab)),
-      page.held > 0 && p("warning", `Replies held: ${number(page.held)}. This inbox may be a copy, whose original may have sent them. `, button("Send them all", () => releaseHeld(page.held, again), "plain")),
-      controls(page),
-      isFiltered && p("quiet", TIP_FILTERS.some((name) => query[name]) ? "Only the tips that pass the filters are counted. " : "Only the stories that fit are counted. ", el("a", { href: address("inbox", { show: shown }) }, "Clear")),
-      page.waiting > 0 && p("quiet", `${count(page.waiting, "new tip")} still to be grouped and looked up.`),
-      page.stories.length ? page.stories.map((story) => storyCard(story, { page, templates, again, extra: tick(story) })) : p("empty", "There are none."),
-      pageLinks("inbox", query, page.totals[shown]),
-    ];
-  }
-
-  const load = (own) => Promise.all([api("inbox/stories", { query: { ...view, offset: offsetOf(query), limit: PAGE }, signal: own }), api("templates", { signal: own }), api("inbox/corrections", { signal: own })]);
-  const again = keepFresh(out, load, draw, signal);
-  return [
-    noVerifier("tips are not answered automatically, and only editors answer them"),
-    row(el("a", { className: "button primary", href: address("tips") }, "Add tips"), button("Merge ticked", merge),
-      button("Export", async () => save(await (await request("inbox/export", { query: view })).blob(), `${shown} stories.xlsx`)),
-      state.archive.role === "admin" && button("Settings", settings, "plain"), button("What the bots say", () => go("texts"), "plain"), button("Forget a sender", forget, "plain")),
-    form({ className: "row", role: "search" }, ({ words }) => go("inbox", { ...view, words: words.trim(), show: "" }),
-      el("input", { name: "words", type: "search", className: "grow", dir: "auto", value: query.words ?? "", ariaLabel: "Find stories by their words", placeholder: "Words of a tip, a name or a note", autofocus: Boolean(query.words) }),
-      el("button", {}, "Find")),
-    out,
+  /** @param {string} label @param {string} name */
+  const date = (label, name) =>
+    field(label, h(DateInput, { value: view[name], onChoose: choose(name) }));
+  /** @type {Choice[]} */
+  const orders = [
+    ["", t("Largest")],
+    ["growth", t("Fastest growing")],
+    ["newest", t("Newest")],
   ];
+  return html`
+    <div class="fields">
+      ${field(t("First"), select(orders, { value: view.order, onChoose: choose("order") }))}
+      ${among(t("Channel"), "channel", page?.channels)}
+      ${among(t("Language"), "language", page?.languages, languageName)}
+      ${among(t("Assigned to"), "assignee", page?.assignees)}${among(t("Tag"), "tag", page?.tags)}
+      ${date(t("From"), "since")}${date(t("Until"), "until")}
+    </div>
+  `;
+}
+
+/** On a phone they are folded, so that the first screen has stories. */
+function Tools(/** @type {{view: Query, page?: StoryPage, again: Again}} */ { view, page, again }) {
+  const [startsOpen] = useState(matchMedia("(min-width: 40rem) and (min-height: 40rem)").matches);
+  const isFiltered = FILTERS.some((name) => view[name]);
+  async function exportAll() {
+    const reply = await request("inbox/export", { query: { ...view, show: "all", zone } });
+    save(await reply.blob(), "stories.xlsx");
+  }
+  /** @param {string} words */
+  const onFind = (words) => go("inbox", { ...view, words, show: "all" });
+  return html`
+    <details class="filters" open=${startsOpen}>
+      <summary>${t("Find, filter and more")}</summary>
+      <div class="row">
+        <a class="button primary" href=${address("posts", { as: "tips" })}>${t("Add a file of tips")}</a>
+        ${button(t("Add one tip"), () => addTip(again))}
+        ${button(isFiltered ? t("Export all that fit") : t("Export all"), exportAll)}
+        ${archive().role === "admin" && button(t("Settings"), editSettings, "plain")}
+        ${button(t("What the bots say"), () => go("texts"), "plain")}
+        ${button(t("Forget a sender"), () => forgetSender(again), "plain")}
+      </div>
+      ${h(Finder, { label: t("Words of a tip, a name or a note"), words: view.words, onFind })}
+      ${filterFields(view, page)}
+    </details>
+  `;
+}
+
+/** @param {Query} view @param {StoryPage} page @param {Again} again */
+function remarks(view, page, again) {
+  const held = t(
+    "Replies held: {number}. This inbox may be a copy, whose original may have sent them.",
+    { number: page.held },
+  );
+  const release = button(t("Send them all"), () => releaseHeld(page.held, again), "plain");
+  const counts = TIP_FILTERS.some((name) => view[name])
+    ? t("Only the tips that pass the filters are counted.")
+    : t("Only the stories that fit are counted.");
+  const clear = html`<a href=${address("inbox", { show: view.show })}>${t("Clear filters")}</a>`;
+  return html`
+    ${page.held > 0 && warning([held, " ", release])}
+    ${FILTERS.some((name) => view[name]) && quiet([counts, " ", clear])}
+    ${page.waiting > 0 && quiet(t("{count} new tips are still to be grouped and looked up.", { count: page.waiting }))}
+  `;
+}
+
+/** @param {Story} story */
+function tick(story) {
+  const [ticked, setTicked] = tickedStories();
+  const isTicked = ticked.includes(story.id);
+  const onChange = () =>
+    setTicked(isTicked ? ticked.filter((id) => id !== story.id) : [...ticked, story.id]);
+  const label = t("Tick to merge: {story}", { story: headlineOf(story).slice(0, 60) });
+  return html`<input type="checkbox" aria-label=${label} checked=${isTicked} onChange=${onChange} />`;
+}
+
+/** @param {Again} again */
+function mergeBar(again) {
+  const [ticked, setTicked] = tickedStories();
+  if (!ticked.length) return null;
+  return html`
+    <div class="row floating">
+      <span>${t("{count} stories ticked", { count: ticked.length })}</span>
+      ${button(t("Merge ticked"), () => mergeStories(ticked, again), "primary")}
+      ${button(t("Untick all"), () => setTicked(undefined), "plain")}
+    </div>
+  `;
+}
+
+const welcome = () => html`
+  <div class="panel welcome">
+    <h2>${t("No tips yet")}</h2>
+    <p>${t("Tips about one claim form a story. When a fact-check for it arrives, the story shows here with its reply.")}</p>
+    <a href=${address("posts", { as: "tips" })}>${t("Start with a file of tips")}</a>
+  </div>
+`;
+
+/** @param {{query: Query}} props */
+export function Screen({ query }) {
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, query[name]]));
+  const show = query.show && Object.hasOwn(listLabels(), query.show) ? query.show : "unanswered";
+  /** @type {Query} */
+  const view = { ...filters, show, order: query.order };
+  const loaded = useSteadyStories({ ...view, offset: offsetOf(query), limit: PAGE });
+  const { page, corrections = [], shown = [] } = loaded.data ?? {};
+  const likely = useLikelyMerges(shown.map((each) => each.story));
+  const again = () => loaded.again();
+
+  // The inbox opens on the unanswered stories, or on all if there are none of those.
+  const total = loaded.isCurrent ? page?.totals : undefined;
+  useEffect(() => {
+    if (query.show || !total?.all) return;
+    go("inbox", { ...query, show: total.unanswered ? show : "all" }, { replace: true });
+  }, [query.show, total]);
+
+  /** @param {StoryPage} own */
+  function list(own) {
+    if (!own.totals.all && !shown.length && !FILTERS.some((name) => view[name])) return welcome();
+    const cards = shown.map((each) =>
+      h(StoryCard, {
+        key: each.story.id,
+        story: each.story,
+        page: own,
+        again: () => loaded.again(each.story.id),
+        likely: likely[each.story.id],
+        tick: tick(each.story),
+        notice: noticeFor(each),
+      }),
+    );
+    const stories = html`
+      <div>${cards}</div>
+      ${!cards.length && empty(t("There are none."))}${pageLinks("inbox", query, own.totals[show])}
+    `;
+    return html`
+      ${corrections.map((each) => correctionNotice(each, again))}
+      ${listTabs(view, own)}${remarks(view, own, again)}
+      ${loaded.isCurrent ? stories : !loaded.error && loading()}
+    `;
+  }
+
+  return html`
+    ${noVerifier(t("This archive's system has no verifier, so tips are not answered automatically."))}
+    ${h(Tools, { view, page, again })}${failure(loaded.error)}
+    ${page ? list(page) : !loaded.error && loading()}${mergeBar(again)}
+  `;
 }

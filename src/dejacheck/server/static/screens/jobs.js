@@ -1,46 +1,63 @@
 // The jobs that the server is working on, or still has the results of.
 
+import { address } from "../lib/address.js";
 import { api } from "../lib/api.js";
-import { button, card, el, latestInto, moment, p, row } from "../lib/dom.js";
-import { address, state } from "../lib/state.js";
+import { useLoad } from "../lib/hooks.js";
+import { moment, t } from "../lib/language.js";
+import { guestJobs } from "../lib/state.js";
+import { html } from "../lib/view.js";
+import { button } from "../parts/controls.js";
 import { isOpen, jobPath, mayEnd, progressOf } from "../parts/job.js";
+import { pageLinks, pageOf } from "../parts/paging.js";
+import { dotted, empty, quiet, whenLoaded } from "../parts/pieces.js";
 
-export const title = "Jobs";
-const KINDS = { match: ["batch", "Many posts"], scan: ["scan", "Transcript"], cluster: ["cluster", "What to check"], import: ["import", "Import"], tips: ["tips", "Tips"] };
-const ENDS = { done: "Done", failed: "Failed", cancelled: "Cancelled" };
+export const title = () => t("Jobs");
 const POLL_MS = 1500;
 
-export function show(query, signal) {
-  const out = el("div");
-  const put = latestInto(out, signal);
-  // Progress changes in place, so that a button does not vanish from under a click.
-  const lines = new Map();
-  let drawn, timer;
+/** Each kind's screen and name. @returns {Record<string, [string, string]>} */
+const kinds = () => ({
+  match: ["posts", t("A file of tips, as rows")],
+  cluster: ["posts", t("A file of tips, as groups")],
+  tips: ["posts", t("A file of tips, for the inbox")],
+  scan: ["scan", t("Transcript")],
+  import: ["import", t("Import fact-checks")],
+});
 
-  function jobCard(job) {
-    const [screen, label] = KINDS[job.kind];
-    const end = () => api(jobPath(job.id), { method: "DELETE" }).then(() => list());
-    lines.set(job.id, p("", ENDS[job.state] ?? progressOf(job)));
-    return card(
-      p("quiet", `${label} · ${moment(job.created)}`),
-      p("claim", el("bdi", {}, job.filename)),
-      lines.get(job.id),
-      row(el("a", { className: "button", href: address(screen, { job: job.id }) }, "Open"), mayEnd(job) && button(isOpen(job) ? "Cancel" : "Delete", end)));
-  }
+/** @param {Job} job @param {Again} again */
+function jobCard(job, again) {
+  const [screen, name] = kinds()[job.kind];
+  /** @type {Record<string, string>} */
+  const ends = { done: t("Done"), failed: t("Failed"), cancelled: t("Cancelled") };
+  const end = () => api(jobPath(job.id), { method: "DELETE" }).then(again);
+  return html`
+    <article class="card" key=${job.id}>
+      ${quiet(dotted([name, moment(job.created)]))}
+      <p class="claim"><bdi>${job.filename}</bdi></p>
+      <p>${ends[job.state] ?? progressOf(job)}</p>
+      <div class="row">
+        <a class="button" href=${address(screen, { job: job.id })}>${t("Open")}</a>
+        ${mayEnd(job) && button(isOpen(job) ? t("Cancel") : t("Delete"), end)}
+      </div>
+    </article>
+  `;
+}
 
-  async function list(waiting) {
-    await put(async (own) => {
-      const before = drawn;
-      drawn = null;
-      const jobs = await api("jobs", { query: { id: state.jobs }, signal: own });
-      drawn = jobs.map((job) => job.id + job.state).join();
-      if (drawn !== before) return jobs.length ? jobs.map(jobCard) : p("empty", "There are no jobs.");
-      for (const job of jobs.filter(isOpen)) lines.get(job.id).textContent = progressOf(job);
-    }, waiting);
-    clearTimeout(timer);
-    if (!signal.aborted) timer = setTimeout(list, POLL_MS);
-  }
-
-  list("Loading…");
-  return [p("lead", "Files are worked on one at a time, also while this page is closed. A result is kept for an hour."), out];
+/** @param {{query: Query}} props */
+export function Screen({ query }) {
+  const loaded = useLoad(
+    null,
+    /** @returns {Promise<Job[]>} */
+    (signal) => api("jobs", { query: { id: guestJobs() }, signal }),
+    { everyMs: POLL_MS },
+  );
+  const lead = t(
+    "Files are worked on one at a time, also while this page is closed. A result is kept for an hour.",
+  );
+  const list = whenLoaded(loaded, (jobs) => [
+    jobs.length
+      ? pageOf(jobs, query).map((job) => jobCard(job, loaded.again))
+      : empty(t("There are no jobs.")),
+    pageLinks("jobs", query, jobs.length),
+  ]);
+  return html`<p class="lead">${lead}</p>${list}`;
 }

@@ -1,59 +1,78 @@
 // Signing in, with an account or a token. Either is kept only once the server has taken it.
 
-import { api, refresh } from "../lib/api.js";
-import { button, el, field, fill, form, p, row } from "../lib/dom.js";
-import { state, tell } from "../lib/state.js";
+import { h } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { api, isRefusal, refusal } from "../lib/api.js";
+import { useLoad } from "../lib/hooks.js";
+import { t } from "../lib/language.js";
+import { refresh, signIn } from "../lib/session.js";
+import { html } from "../lib/view.js";
+import { button, field, useForm } from "../parts/controls.js";
+import { whenLoaded } from "../parts/pieces.js";
 
-export const title = "Sign in";
+export const title = () => t("Sign in");
 
-const howToSetOne = () => el("div", { className: "panel narrow", role: "alert" },
-  p("", "You reached this server through a proxy or a tunnel, so it needs a token. It was started without one."),
-  p("", "Whoever runs it should make you an account, or set ", el("code", {}, "DEJACHECK_TOKEN"), " to a secret of 16 characters or more and start it again. Then reload this page, and sign in."),
-  p("", "On the server's own machine, the address that it printed works with no token."));
+const whyThereIsNoWayIn = () => html`
+  <div class="panel narrow" role="alert">
+    <p>${t("You reached this server through a proxy or a tunnel, so you must sign in. It has no accounts yet.")}</p>
+    <p>${t("Ask whoever runs it to make you an account, and then reload this page.")}</p>
+    <p>${t("They can do that under Team, on the server's own machine.")}</p>
+  </div>
+`;
 
-export function show(query, signal) {
-  const screen = el("div");
-  const put = (made) => (fill(screen, made), screen.querySelector("input")?.focus());
-  const withAccount = () => put(accountForm(button("Use a token", () => put(tokenForm(button("Use an account", withAccount, "plain"))), "plain")));
-  async function choose() {
-    if ((await api("sessions", { signal })).accounts) return withAccount();
-    // A server that has no token refuses forwarded requests.
-    const refusal = await api("archive", { token: "", signal }).catch((error) => error);
-    put(refusal.remedy === "SET_TOKEN" ? howToSetOne() : tokenForm());
+/** @param {string} typed */
+async function signInWithToken(typed) {
+  const secret = typed.trim();
+  const [character] = secret.match(/[^ -~]/u) ?? [];
+  if (character) {
+    throw refusal(
+      t("A token cannot hold the character {character}. Paste it as it was given.", { character }),
+    );
   }
-  choose().catch(() => signal.aborted || put(tokenForm()));
-  return screen;
+  try {
+    await api("archive", { secret });
+  } catch (error) {
+    throw isRefusal(error, 401) ? refusal(t("That token is not right.")) : error;
+  }
+  sessionStorage.token = secret;
+  await refresh();
 }
 
-/** `signIn(values)` stores a token, or throws. */
-function signInForm(fields, signIn, other) {
-  const problem = el("p", { className: "problem", role: "alert" });
-  async function submit(values) {
-    try {
-      await signIn(values);
-      await refresh();
-      tell("address");
-    } catch (error) {
-      problem.textContent = error.message;
-    }
-  }
-  return form({ className: "panel narrow" }, submit, fields, problem, row(el("button", { className: "primary" }, "Sign in"), other));
+/** @param {{hasAccounts: boolean}} props */
+function SignInForm({ hasAccounts }) {
+  const [withToken, setWithToken] = useState(!hasAccounts);
+  const form = useForm(({ name, password }) =>
+    withToken ? signInWithToken(password) : signIn(name, password),
+  );
+  useLayoutEffect(() => {
+    const first = document.querySelector("main input");
+    if (first instanceof HTMLElement) first.focus();
+  }, [withToken]);
+  const name = html`<input name="name" required autocomplete="username" autocapitalize="none" />`;
+  const secret = html`<input name="password" type="password" required autocomplete="current-password" />`;
+  const other = withToken ? t("Use an account") : t("Use a token");
+  return html`
+    <form class="panel narrow" ...${form.props}>
+      ${!withToken && field(t("Name"), name)}
+      ${field(withToken ? t("This server's token") : t("Password"), secret)}${form.problem}
+      <div class="row">
+        <button class="primary" aria-busy=${form.isBusy}>${t("Sign in")}</button>
+        ${hasAccounts && button(other, () => setWithToken(!withToken), "plain")}
+      </div>
+    </form>
+  `;
 }
 
-const accountForm = (other) => signInForm([
-  field("Name", el("input", { name: "name", required: true, autocomplete: "username", autocapitalize: "none" })),
-  field("Password", el("input", { name: "password", type: "password", required: true, autocomplete: "current-password" })),
-], async (json) => {
-  state.token = "";
-  state.session = (await api("sessions", { method: "POST", json })).token;
-}, other);
+/** @param {AbortSignal} signal */
+async function waysIn(signal) {
+  if ((await api("sessions", { secret: "", signal })).accounts) return "account";
+  // A server that has no token refuses forwarded requests.
+  const error = await api("archive", { secret: "", signal }).catch((thrown) => thrown);
+  return isRefusal(error, 401) && error.remedy === "SET_TOKEN" ? "none" : "token";
+}
 
-const tokenForm = (other) => signInForm(
-  field("This server's token", el("input", { name: "token", type: "password", required: true, autocomplete: "current-password" })),
-  async (values) => {
-    const token = values.token.trim();
-    const odd = token.match(/[^ -~]/u);
-    if (odd) throw new Error(`A token cannot hold the character ${odd[0]}. Paste it as it was given, without quotation marks.`);
-    await api("archive", { token }).catch((error) => Promise.reject(error.status === 401 ? new Error("That token is not right.") : error));
-    state.token = token;
-  }, other);
+export function Screen() {
+  return whenLoaded(useLoad(null, waysIn), (way) =>
+    way === "none" ? whyThereIsNoWayIn() : h(SignInForm, { hasAccounts: way === "account" }),
+  );
+}

@@ -1,69 +1,161 @@
 // One story with its tips, which can be split off or erased.
 
-import { api } from "../lib/api.js";
-import { ask, button, card, count, el, keepFresh, languageName, moment, p, row } from "../lib/dom.js";
-import { address, go, state } from "../lib/state.js";
-import { readOnly } from "../parts/archive-tabs.js";
-import { storyPath } from "../parts/confirming.js";
-import { erase as eraseTips } from "../parts/erasing.js";
+import { h } from "preact";
+import { StoryCard, wordsOf } from "../inbox/card.js";
+import { useLikelyMerges } from "../inbox/merging.js";
+import { storyPage, storyPath } from "../inbox/stories.js";
+import { historyOf } from "../inbox/teamwork.js";
+import { erase } from "../inbox/upkeep.js";
+import { correctionNotice } from "../inbox/writing.js";
+import { address, go } from "../lib/address.js";
+import { api, isRefusal } from "../lib/api.js";
+import { draft } from "../lib/drafts.js";
+import { useLoad } from "../lib/hooks.js";
+import { languageName, moment, t } from "../lib/language.js";
+import { clause } from "../lib/sentences.js";
+import { html } from "../lib/view.js";
+import { button } from "../parts/controls.js";
+import { ask } from "../parts/dialog.js";
 import { offsetOf, PAGE, pageLinks } from "../parts/paging.js";
-import { thumbnail } from "../parts/pictures.js";
-import { storyCard, wordsOf } from "../parts/story.js";
-import { historyOf } from "../parts/teamwork.js";
-import { correctionNotices } from "../parts/writing.js";
+import { dotted, quiet, quote, whenLoaded } from "../parts/pieces.js";
+import { thumbnail } from "../parts/record.js";
 
-export const title = "A story";
+export const title = () => t("A story");
 export const section = "inbox";
-const STATES = {
-  queued: "on its way", sending: "may not have arrived", sent: "sent", delivered: "delivered", read: "read", failed: "failed", cancelled: "cancelled",
-  held: "held, because this inbox is a copy", waiting: "waiting for its sender to answer the template", expired: "kept until its sender writes again",
-};
-const KINDS = {
-  verdict: "The reply", pick: "The fact-check that they chose", correction: "A correction", words: "An editor's words",
-  choices: "“Is it one of these?”", ask: "A request for the claim", unreadable: "A request for another file",
-};
+export const isForEditors = true;
+const POLL_MS = 2000;
 
-const messageOf = ({ kind, state, cause, text }) => el("details", {},
-  el("summary", {}, `${KINDS[kind] ?? "An acknowledgement"}: ${STATES[state]}${cause && ` (${cause})`}`),
-  el("blockquote", { dir: "auto", className: "whole" }, text ?? "It will be written when it is sent."));
+/** @param {Tip["messages"][0]} message */
+function messageOf({ kind, state, cause, text }) {
+  /** @type {Record<string, string>} */
+  const kinds = {
+    verdict: t("The reply"),
+    pick: t("The fact-check that they chose"),
+    correction: t("A correction"),
+    words: t("An editor's words"),
+    choices: t("“Is it one of these?”"),
+    ask: t("A request for the claim"),
+    unreadable: t("A request for another file"),
+  };
+  /** @type {Record<string, string>} */
+  const states = {
+    queued: t("on its way"),
+    sending: t("may not have arrived"),
+    sent: t("sent"),
+    delivered: t("delivered"),
+    read: t("read"),
+    failed: t("failed"),
+    cancelled: t("cancelled"),
+    held: t("held, because this inbox is a copy"),
+    waiting: t("waiting for its sender to answer the template"),
+    expired: t("kept until its sender writes again"),
+  };
+  return html`
+    <details>
+      <summary>
+        ${kinds[kind] ?? t("An acknowledgement")}: ${states[state]}${cause && ` (${clause(cause)})`}
+      </summary>
+      ${quote(text ?? t("It will be written when it is sent."))}
+    </details>
+  `;
+}
 
-const tipCard = (tip) =>
-  card(el("label", { className: "choice" }, el("input", { type: "checkbox", value: tip.id }),
-    [moment(tip.time), tip.channel, tip.language && languageName(tip.language), ["sent", "delivered", "read"].includes(tip.reply) && "Replied", tip.stopped && "Its sender said STOP"].filter(Boolean).join(" · ")),
-  wordsOf("whole", tip.text, tip.unread), thumbnail(tip.thumbnail, "Its picture"),
-  tip.remark && p("quiet whole", "Its sender added: ", el("bdi", {}, tip.remark)),
-  tip.messages.map(messageOf));
+/** @param {number} id A story's. */
+const tickedTips = (id) => draft(`ticked tips ${id}`, /** @type {string[]} */ ([]));
 
-export function show(query, signal) {
-  if (!state.archive.can_write) return readOnly();
-  const id = Number.parseInt(query.id) || 0;
-  const out = el("div");
-  function ticked() {
-    const ids = [...out.querySelectorAll("input:checked")].map((box) => box.value);
-    if (!ids.length) throw new Error("Tick some tips first.");
-    return ids;
-  }
-  const split = async () => go("story", await api(`${storyPath({ id })}/split`, { method: "POST", json: { tips: ticked() } }));
-  function erase(total) {
-    const tips = ticked();
-    ask(`Erase ${count(tips.length, "tip")}?`, p("", "This cannot be undone."), async () => {
-      await eraseTips({ tips });
-      tips.length < total ? await again() : go("inbox", {}, { replace: true });
-    }, { label: "Erase" });
-  }
-
-  const load = (own) => Promise.all([
-    api(`${storyPath({ id })}/tips`, { query: { offset: offsetOf(query), limit: PAGE }, signal: own }),
-    api("inbox/stories", { query: { story: id }, signal: own }), api("templates", { signal: own }),
-    api(`${storyPath({ id })}/history`, { signal: own }), api("inbox/corrections", { signal: own }),
+/** @param {Tip} tip @param {number} id */
+function tipCard(tip, id) {
+  const [ticked, setTicked] = tickedTips(id);
+  const isTicked = ticked.includes(tip.id);
+  const onChange = () =>
+    setTicked(isTicked ? ticked.filter((each) => each !== tip.id) : [...ticked, tip.id]);
+  const facts = dotted([
+    moment(tip.time),
+    tip.channel,
+    tip.language && languageName(tip.language),
+    ["sent", "delivered", "read"].includes(tip.reply ?? "") && t("Replied"),
+    tip.stopped && t("Its sender said STOP"),
   ]);
-  const again = keepFresh(out, load, ([{ total, tips }, page, templates, { history }, { corrections }]) => [
-    correctionNotices(corrections.filter((each) => each.fact_check_id === page.stories[0]?.fact_check_id), again),
-    page.stories.map((story) => storyCard(story, { page, templates, again })),
-    historyOf(id, history, again),
-    el("h2", { className: "section" }, "Its tips"),
-    row(button("Split ticked tips off", split), button("Erase ticked tips", () => erase(total))),
-    tips.map(tipCard), pageLinks("story", query, total),
-  ], signal);
-  return [el("a", { href: address("inbox") }, "All stories"), out];
+  return html`
+    <article class="card" key=${tip.id}>
+      <label class="choice">
+        <input type="checkbox" checked=${isTicked} onChange=${onChange} /><span>${facts}</span>
+      </label>
+      ${wordsOf(tip, "whole")}${thumbnail(tip.thumbnail, t("Its picture"))}
+      ${tip.remark && [quiet(t("Its sender added:")), quote(tip.remark)]}
+      ${tip.messages.map(messageOf)}
+    </article>
+  `;
+}
+
+/** @param {number} id @param {number} total @param {Again} again */
+function tickedBar(id, total, again) {
+  const [tips, setTicked] = tickedTips(id);
+  const count = tips.length;
+  if (!count) return quiet(t("Tick tips to split them off, or to erase them."));
+  async function split() {
+    const made = await api(`${storyPath({ id })}/split`, { json: { tips } });
+    setTicked(undefined);
+    go("story", made);
+  }
+  async function submit() {
+    await erase({ tips });
+    setTicked(undefined);
+    if (count < total) await again();
+    else go("inbox", {}, { replace: true });
+  }
+  const confirm = () =>
+    ask(
+      { title: t("Erase {count} tips?", { count }), label: t("Erase"), submit },
+      html`<p>${t("This cannot be undone.")}</p>`,
+    );
+  return html`
+    <div class="row floating">
+      <span>${t("{count} tips ticked", { count })}</span>
+      ${button(t("Split ticked tips off"), split)}${button(t("Erase ticked tips"), confirm)}
+      ${button(t("Untick all"), () => setTicked(undefined), "plain")}
+    </div>
+  `;
+}
+
+/** @param {number} id @param {number} offset @param {AbortSignal} signal */
+async function load(id, offset, signal) {
+  /** @type {[{total: number, tips: Tip[]}, {history: HistoryEntry[]}, {corrections: Correction[]}, StoryPage]} */
+  const [tips, history, corrections, page] = await Promise.all([
+    api(`${storyPath({ id })}/tips`, { query: { offset, limit: PAGE }, signal }),
+    api(`${storyPath({ id })}/history`, { signal }),
+    api("inbox/corrections", { signal }),
+    storyPage({ story: id }, signal),
+  ]);
+  return { ...tips, ...history, ...corrections, page };
+}
+
+/** @param {{query: Query}} props */
+export function Screen({ query }) {
+  const id = Math.trunc(Number(query.id)) || 0;
+  const offset = offsetOf(query);
+  const loaded = useLoad([id, offset], (signal) => load(id, offset, signal), { everyMs: POLL_MS });
+  const { again, error } = loaded;
+  const likely = useLikelyMerges(loaded.data?.page.stories ?? []);
+  const mergedInto = isRefusal(error, 404) ? error.mergedInto : 0;
+  const content = whenLoaded(loaded, ({ total, tips, history, corrections, page }) => {
+    const owed = corrections.filter(
+      (each) => each.fact_check_id === page.stories[0]?.fact_check_id,
+    );
+    return html`
+      ${owed.map((each) => correctionNotice(each, again))}
+      ${page.stories.map((story) => h(StoryCard, { story, page, again, likely: likely[story.id] }))}
+      ${historyOf(id, history, again)}
+      <h2 class="section">${t("Its tips")}</h2>
+      <div>${tips.map((tip) => tipCard(tip, id))}</div>
+      ${pageLinks("story", query, total)}${tickedBar(id, total, again)}
+    `;
+  });
+  return html`
+    <div class="row">
+      <a href=${address("inbox", { show: "all" })}>${t("All stories")}</a>
+      ${mergedInto > 0 && html`<a href=${address("story", { id: mergedInto })}>${t("Open the merged story")}</a>`}
+    </div>
+    ${content}
+  `;
 }

@@ -1,90 +1,191 @@
 // The accounts and the named tokens, for an admin. Everyone can change their own password here.
 
-import { api, refresh, signOut } from "../lib/api.js";
-import { ask, button, card, copy, count, el, field, keepFresh, p, row, select, toast } from "../lib/dom.js";
-import { state, tell } from "../lib/state.js";
+import { h } from "preact";
+import { useState } from "preact/hooks";
+import { api } from "../lib/api.js";
+import { useLoad } from "../lib/hooks.js";
+import { t } from "../lib/language.js";
+import { signIn, signOut } from "../lib/session.js";
+import { archive, hasAccount, toast } from "../lib/state.js";
+import { html } from "../lib/view.js";
+import { button, copy, field, select } from "../parts/controls.js";
+import { ask } from "../parts/dialog.js";
+import { quiet, whenLoaded } from "../parts/pieces.js";
 
-export const title = "The team";
-const ROLES = { editor: "Editor: works on tips and fact-checks", reader: "Reader: searches, and reads reports", admin: "Admin: also manages the team and the settings" };
-const roleField = (value) => field("Role", select({ name: "role", value }, Object.entries(ROLES)));
-const nameField = () => field("Name", el("input", { name: "name", required: true, maxLength: 60, autocomplete: "off" }));
-const passwordField = (label, name = "password") =>
-  field(`${label}, of 10 characters or more`, el("input", { name, type: "password", required: true, minLength: 10, autocomplete: "new-password" }));
+export const title = () => t("The team");
+const POLL_MS = 3000;
+const SHORTEST_PASSWORD = 10;
+
+/** @param {string} value */
+function roleField(value) {
+  /** @type {Choice[]} */
+  const roles = [
+    ["editor", t("Editor: works on tips and fact-checks")],
+    ["reader", t("Reader: searches, and reads reports")],
+    ["admin", t("Admin: also manages the team and the settings")],
+  ];
+  return field(t("Role"), select(roles, { name: "role", value }));
+}
+
+const nameField = () => field(t("Name"), html`<input name="name" required autocomplete="off" />`);
+
+/** @param {string} label */
+function passwordField(label, name = "password") {
+  const input = html`
+    <input name=${name} type="password" required minLength=${SHORTEST_PASSWORD} autocomplete="new-password" />
+  `;
+  return [
+    field(label, input),
+    quiet(t("It needs {count} characters or more.", { count: SHORTEST_PASSWORD })),
+  ];
+}
+
+/** @param {string} kind @param {Member} member */
 const pathOf = (kind, { name }) => `${kind}/${encodeURIComponent(name)}`;
-const nameAndRole = ({ name, role }, ...rest) => el("div", { className: "size" }, el("b", { dir: "auto" }, name), el("span", { className: "badge" }, role), rest);
+
+/** @param {Member} member @param {View} actions */
+function memberCard({ name, role, sessions: count }, actions) {
+  /** @type {Record<string, string>} */
+  const roles = { editor: t("Editor"), reader: t("Reader"), admin: t("Admin") };
+  return html`
+    <article class="card" key=${name}>
+      <div class="size">
+        <b dir="auto">${name}</b><span class="badge">${roles[role]}</span>
+        <span class="quiet">${count !== undefined && t("{count} open sessions", { count })}</span>
+      </div>
+      <div class="row">${actions}</div>
+    </article>
+  `;
+}
 
 function changeOwnPassword() {
-  ask("Change your password", [
-    field("Present password", el("input", { name: "password", type: "password", required: true, autocomplete: "current-password" })),
-    passwordField("New password", "new_password"),
-  ], async (values) => {
-    await api("sessions/password", { method: "POST", json: { name: state.archive.name, ...values } });
-    signOut();
-    tell("address");
-    toast("Your password is changed. Sign in with the new one.");
-  });
+  /** @param {Record<string, string>} values */
+  async function submit(values) {
+    await api("sessions/password", { json: { name: archive().name, ...values } });
+    await signOut();
+    toast(t("Your password is changed. Sign in with the new one."));
+  }
+  const present = html`<input name="password" type="password" required autocomplete="current-password" />`;
+  ask({ title: t("Change your password"), submit }, [
+    field(t("Present password"), present),
+    passwordField(t("New password"), "new_password"),
+  ]);
 }
 
 /** The first account closes a server that was open, so whoever makes it is signed in with it. */
-function addUser(isFirst, again) {
-  ask("Add a person", [
-    isFirst && p("", "The first account is an admin. From then on, everyone must sign in."),
-    nameField(), passwordField("Password"), !isFirst && roleField("editor"),
-  ], async (json) => {
-    await api("users", { method: "POST", json });
-    if (state.archive.name) return again();
-    state.session = (await api("sessions", { method: "POST", json: { name: json.name, password: json.password } })).token;
-    await refresh();
-    tell("address");
-  }, { label: "Add" });
-}
-
-function userCard(user, again) {
-  const change = (json) => api(pathOf("users", user), { method: "PATCH", json }).then(again);
-  async function endSessions() {
-    const { ended } = await api(`${pathOf("users", user)}/sessions`, { method: "DELETE" });
-    toast(`${count(ended, "session")} ended.`);
+function addUser(/** @type {boolean} */ isFirst, /** @type {Again} */ again) {
+  /** @param {Record<string, string>} json */
+  async function submit(json) {
+    const isSignedIn = Boolean(archive().name);
+    await api("users", { json });
+    if (!isSignedIn) await signIn(json.name, json.password);
     await again();
   }
-  const remove = () => api(pathOf("users", user), { method: "DELETE" }).then(again);
-  return card(nameAndRole(user, el("span", { className: "quiet" }, count(user.sessions, "open session"))),
-    row(
-      button("Change role", () => ask(`The role of ${user.name}`, roleField(user.role), change), "plain"),
-      button("Set a password", () => ask(`A new password for ${user.name}`, [passwordField("Password"), p("quiet", "It signs them out everywhere.")], change), "plain"),
-      user.sessions > 0 && button("Sign out everywhere", endSessions, "plain"),
-      button("Remove", () => ask(`Remove ${user.name}?`, p("", "They can no longer sign in, and their stories are assigned to nobody."), remove, { label: "Remove" }), "plain")));
+  ask({ title: t("Add a person"), label: t("Add"), submit }, [
+    isFirst &&
+      html`<p>${t("The first account is an admin. From then on, everyone must sign in.")}</p>`,
+    nameField(),
+    passwordField(t("Password")),
+    !isFirst && roleField("editor"),
+  ]);
 }
 
-function addToken(shown, again) {
-  ask("Add a token", [nameField(), roleField("reader")], async (json) => {
-    const { token } = await api("tokens", { method: "POST", json });
-    shown.replaceChildren(el("div", { className: "panel welcome", role: "status" },
-      p("", `This is the token of ${json.name}. It will not be shown again.`), el("code", {}, token),
-      row(button("Copy the token", () => copy(token, "The token is copied."), "primary"))));
+/** @param {Member} user @param {Again} again */
+function userCard(user, again) {
+  const [path, name] = [pathOf("users", user), user.name];
+  /** @param {object} json */
+  const submit = (json) => api(path, { method: "PATCH", json }).then(again);
+  const changeRole = () =>
+    ask({ title: t("The role of {name}", { name }), submit }, roleField(user.role));
+  const setPassword = () =>
+    ask({ title: t("A new password for {name}", { name }), submit }, [
+      passwordField(t("Password")),
+      quiet(t("It signs them out everywhere.")),
+    ]);
+  async function endSessions() {
+    const { ended: count } = await api(`${path}/sessions`, { method: "DELETE" });
+    toast(t("{count} sessions ended.", { count }));
     await again();
-  }, { label: "Add" });
+  }
+  const remove = () =>
+    ask(
+      {
+        title: t("Remove {name}?", { name }),
+        label: t("Remove"),
+        submit: () => api(path, { method: "DELETE" }).then(again),
+      },
+      html`<p>${t("They can no longer sign in, and their stories are assigned to nobody.")}</p>`,
+    );
+  return memberCard(user, [
+    button(t("Change role"), changeRole, "plain"),
+    button(t("Set a password"), setPassword, "plain"),
+    Boolean(user.sessions) && button(t("Sign out everywhere"), endSessions, "plain"),
+    button(t("Remove"), remove, "plain"),
+  ]);
 }
 
+/** @param {Member} token @param {Again} again */
 function tokenCard(token, again) {
-  const revoke = () => api(pathOf("tokens", token), { method: "DELETE" }).then(again);
-  return card(nameAndRole(token), row(button("Revoke", () => ask(`Revoke the token of ${token.name}?`, p("", "The program that has it will be refused from now on."), revoke, { label: "Revoke" }), "plain")));
+  const submit = () => api(pathOf("tokens", token), { method: "DELETE" }).then(again);
+  const revoke = () =>
+    ask(
+      { title: t("Revoke the token of {name}?", { name: token.name }), label: t("Revoke"), submit },
+      html`<p>${t("The program that has it will be refused from now on.")}</p>`,
+    );
+  return memberCard(token, button(t("Revoke"), revoke, "plain"));
 }
 
-export function show(query, signal) {
-  const own = state.session && !state.typedToken && row(button("Change your password", changeOwnPassword));
-  if (state.archive.role !== "admin" || !state.archive.can_write) return [p("lead", "Only an admin can manage the team."), own];
-  const [out, newToken] = [el("div"), el("div")];
-  const load = (own) => Promise.all([api("users", { signal: own }), api("tokens", { signal: own })]);
-  const again = keepFresh(out, load, ([{ users }, { tokens }]) => [
-    el("h2", {}, "People"),
-    !users.length && p("quiet", "There are no accounts. One person on their own machine needs none."),
-    users.map((user) => userCard(user, again)),
-    row(button("Add a person", () => addUser(!users.length, again), "primary")),
-    state.archive.name && [
-      el("h2", { className: "section" }, "Programs"),
-      tokens.map((token) => tokenCard(token, again)),
-      row(button("Add a token", () => addToken(newToken, again))),
-    ],
-  ], signal);
-  return [own, out, newToken];
+/** @param {{tokens: Member[], again: Again}} props */
+function Programs({ tokens, again }) {
+  const [made, setMade] = useState({ name: "", token: "" });
+  /** @param {Record<string, string>} json */
+  async function submit(json) {
+    setMade({ name: json.name, token: (await api("tokens", { json })).token });
+    await again();
+  }
+  const add = () =>
+    ask({ title: t("Add a token"), label: t("Add"), submit }, [nameField(), roleField("reader")]);
+  const secret = html`
+    <div class="panel welcome" role="status">
+      <p>${t("This is the token of {name}. It will not be shown again.", { name: made.name })}</p>
+      <code dir="ltr">${made.token}</code>
+      <div class="row">
+        ${button(t("Copy the token"), () => copy(made.token, t("The token is copied.")), "primary")}
+      </div>
+    </div>
+  `;
+  return html`
+    <h2 class="section">${t("Programs")}</h2>
+    ${tokens.map((token) => tokenCard(token, again))}
+    <div class="row">${button(t("Add a token"), add)}</div>
+    ${made.token && secret}
+  `;
+}
+
+function Members() {
+  const loaded = useLoad(
+    null,
+    /** @returns {Promise<[{users: Member[]}, {tokens: Member[]}]>} */
+    (signal) => Promise.all([api("users", { signal }), api("tokens", { signal })]),
+    { everyMs: POLL_MS },
+  );
+  const { again } = loaded;
+  return whenLoaded(
+    loaded,
+    ([{ users }, { tokens }]) => html`
+      <h2 class="section">${t("People")}</h2>
+      ${!users.length && quiet(t("There are no accounts. One person on their own machine needs none."))}
+      ${users.map((user) => userCard(user, again))}
+      <div class="row">${button(t("Add a person"), () => addUser(!users.length, again), "primary")}</div>
+      ${archive().name && h(Programs, { tokens, again })}
+    `,
+  );
+}
+
+export function Screen() {
+  const isAdmin = archive().role === "admin" && archive().can_write;
+  return html`
+    ${hasAccount() && html`<div class="row">${button(t("Change your password"), changeOwnPassword)}</div>`}
+    ${isAdmin ? h(Members, null) : quiet(t("Only an admin can manage the team."))}
+  `;
 }

@@ -1,64 +1,171 @@
 // What the bots say, and the desk's saved replies, in one language at a time.
 
-import { api } from "../lib/api.js";
-import { ask, button, card, el, field, keepFresh, languageName, p, row, select, toast } from "../lib/dom.js";
-import { address, go, state } from "../lib/state.js";
-import { readOnly } from "../parts/archive-tabs.js";
-import { languageChoices } from "../parts/template.js";
+import { address, go } from "../lib/address.js";
+import { api, isRefusal, refusal } from "../lib/api.js";
+import { useLoad } from "../lib/hooks.js";
+import { languageChoices, languageName, language as pageLanguage, t } from "../lib/language.js";
+import { toast } from "../lib/state.js";
+import { html } from "../lib/view.js";
+import { button, field, select } from "../parts/controls.js";
+import { ask } from "../parts/dialog.js";
+import { quiet, warning, whenLoaded } from "../parts/pieces.js";
 
-export const title = "What the bots say";
+export const title = () => t("What the bots say");
 export const section = "inbox";
-const WHEN = {
-  greeting: "The greeting", privacy: "The privacy notice, where {days} is how long tips are kept", privacy_no_limit: "The privacy notice, if tips are kept for ever",
-  received: "A tip has come", noted: "A sender adds to a tip, or chooses none of the claims", ask: "A message has nothing to check",
-  more: "A sender writes after their answer", unreadable: "A file cannot be read", choices: "Checked claims are offered",
-  none: "The button for none of them", choose: "The button that opens their list", picked: "Before the fact-check that a sender chose",
-  which: "A sender types something that is none of the choices", leaving: "A message may be a request to stop or to erase",
-  stopped: "After STOP", erased: "After “delete my data”", correction: "Before a corrected verdict", withdrawn: "A fact-check was withdrawn",
-};
-const pathOf = (kind, name, language) => `inbox/${kind}/${encodeURIComponent(name)}/${encodeURIComponent(language)}`;
+export const isForEditors = true;
+const POLL_MS = 5000;
 
-/** A colleague's change is shown before it is replaced. `name` is empty for a new saved reply. */
-function edit({ kind, name, label, language, texts, builtIn }, again) {
-  const text = el("textarea", { rows: 5, dir: "auto", required: true, value: texts[language] ?? texts.en ?? "" });
+/** By name, and then by language. @typedef {Record<string, Record<string, string>>} Texts */
+
+/**
+ * One text in one language. `name` is empty for a new saved reply.
+ * @typedef {object} Item
+ * @property {"texts" | "saved-replies"} kind
+ * @property {string} name
+ * @property {string} label
+ * @property {string} language
+ * @property {Record<string, string>} texts
+ * @property {string} [builtIn]
+ */
+
+/** @returns {Record<string, string>} */
+const occasions = () => ({
+  greeting: t("The greeting"),
+  privacy: t("The privacy notice, where {field} is how long tips are kept", { field: "{days}" }),
+  privacy_no_limit: t("The privacy notice, if tips are kept for ever"),
+  received: t("A tip has come"),
+  noted: t("A sender adds to a tip, or chooses none of the claims"),
+  ask: t("A message has nothing to check"),
+  more: t("A sender writes after their answer"),
+  unreadable: t("A file cannot be read"),
+  choices: t("Checked claims are offered"),
+  none: t("The button for none of them"),
+  choose: t("The button that opens their list"),
+  picked: t("Before the fact-check that a sender chose"),
+  which: t("A sender types something that is none of the choices"),
+  leaving: t("A message may be a request to stop or to erase"),
+  stopped: t("After STOP"),
+  erased: t("After “delete my data”"),
+  correction: t("Before a corrected verdict"),
+  withdrawn: t("A fact-check was withdrawn"),
+});
+
+/** @param {Item} item */
+const pathOf = ({ kind, name, language }) =>
+  `inbox/${kind}/${encodeURIComponent(name)}/${encodeURIComponent(language)}`;
+
+/** A colleague's change is shown before it is replaced. @param {Item} item @param {Again} again */
+function edit(item, again) {
+  const { kind, label, language, texts, builtIn } = item;
   let previous = texts[language] ?? "";
-  ask(`${label}, in ${languageName(language)}`, [!name && field("Name", el("input", { name: "name", required: true, maxLength: 60 })), field("Text", text)], async (values) => {
-    const own = name || values.name.trim();
+  /** @param {Record<string, string>} values */
+  async function submit({ name = item.name, text }) {
+    const path = pathOf({ ...item, name: name.trim() });
+    if (name.includes("/")) throw refusal(t("A name cannot have a slash."));
     try {
-      await api(pathOf(kind, own, language), text.value === builtIn ? { method: "DELETE", query: { previous } } : { method: "PUT", json: { text: text.value, previous } });
+      if (text === builtIn) await api(path, { method: "DELETE", query: { previous } });
+      else await api(path, { method: "PUT", json: { text, previous } });
     } catch (error) {
-      if (error.status !== 409) throw error;
-      previous = (await api(`inbox/${kind}`))[own]?.[language] ?? "";
-      throw new Error(`${error.message}\nSave again to replace that.`);
+      if (!isRefusal(error, 409)) throw error;
+      previous = (await api(`inbox/${kind}`))[name.trim()]?.[language] ?? "";
+      throw refusal(`${error.message}\n${t("Save again to replace that.")}`);
     }
-    toast("It is saved.");
+    toast(t("It is saved."));
     await again();
-  }, { extra: builtIn && button("Reset to the built-in one", () => (text.value = builtIn), "plain") });
+  }
+  function reset() {
+    const box = document.querySelector("dialog textarea");
+    if (box instanceof HTMLTextAreaElement) box.value = builtIn ?? "";
+  }
+  const first = texts[language] ?? texts.en ?? "";
+  const extra = builtIn && button(t("Reset to the built-in one"), reset, "plain");
+  ask(
+    { title: `${label} (${languageName(language)})`, submit, extra },
+    html`
+      ${!item.name && field(t("Name"), html`<input name="name" required pattern=".*[^ .].*" />`)}
+      ${field(t("Text"), html`<textarea name="text" rows="5" dir="auto" required defaultValue=${first} />`)}
+    `,
+  );
 }
 
+/** @param {Item} item @param {Again} again */
 function textCard(item, again) {
-  const { kind, name, label, language, texts, builtIn } = item;
-  const remove = () => api(pathOf(kind, name, language), { method: "DELETE" }).then(again);
-  return card(p("quiet", label),
-    el("p", { dir: "auto", className: "whole" }, texts[language] ?? texts.en ?? Object.values(texts)[0]),
-    !texts[language] && p("warning", `There is none in ${languageName(language)} yet.`),
-    row(button("Edit", () => edit(item, again), "plain"),
-      texts[language] && !builtIn && button("Remove", () => ask("Remove this text?", p("", "This cannot be undone."), remove, { label: "Remove" }), "plain")));
+  const { name, label, language, texts, builtIn } = item;
+  const submit = () => api(pathOf(item), { method: "DELETE" }).then(again);
+  const remove = () =>
+    ask(
+      { title: t("Remove this text?"), label: t("Remove"), submit },
+      html`<p>${t("This cannot be undone.")}</p>`,
+    );
+  const missing = t("There is none in {language} yet.", { language: languageName(language) });
+  return html`
+    <article class="card" key=${name}>
+      ${quiet(label)}
+      <p dir="auto" class="whole">${texts[language] ?? texts.en ?? Object.values(texts)[0]}</p>
+      ${!texts[language] && warning(missing)}
+      <div class="row">
+        ${button(t("Edit"), () => edit(item, again), "plain")}
+        ${texts[language] && !builtIn && button(t("Remove"), remove, "plain")}
+      </div>
+    </article>
+  `;
 }
 
-export function show({ language = "en" }, signal) {
-  if (!state.archive.can_write) return readOnly();
-  const out = el("div");
-  const both = (kind, own) => [api(`inbox/${kind}`, { signal: own }), api(`inbox/${kind}`, { query: { built_in: true }, signal: own })];
-  const cards = (kind, all, shipped) => Object.entries(all).map(([name, texts]) =>
-    textCard({ kind, name, label: kind === "texts" ? WHEN[name] : name, language, texts, builtIn: shipped[name]?.[language] }, again));
-  const another = () => ask("Another language", field("Its code, such as sw", el("input", { name: "language", required: true, pattern: "[a-z]{2,3}" })), async (values) => go("texts", values), { label: "Show" });
-  const again = keepFresh(out, (own) => Promise.all([...both("texts", own), ...both("saved-replies", own)]), ([texts, shippedTexts, saved, shippedSaved]) => [
-    row(field("Language", select({ value: language, onchange: (event) => go("texts", { language: event.target.value }) },
-      languageChoices([language, ...Object.values({ ...texts, ...saved }).flatMap(Object.keys)]))), button("Another language", another, "plain")),
-    el("h2", { className: "section" }, "Saved replies"), cards("saved-replies", saved, shippedSaved),
-    row(button("Add a saved reply", () => edit({ kind: "saved-replies", name: "", label: "A saved reply", language, texts: {} }, again))),
-    el("h2", { className: "section" }, "The bots' own texts"), cards("texts", texts, shippedTexts),
-  ], signal);
-  return [el("a", { href: address("inbox") }, "All stories"), p("quiet", "A language model wrote and translated the built-in texts. Have a speaker read those that your senders will get."), out];
+function chooseAnotherLanguage() {
+  const code = html`<input name="language" required pattern="[a-z]{2,3}" autocapitalize="none" />`;
+  ask(
+    { title: t("Another language"), label: t("Show"), submit: (values) => go("texts", values) },
+    field(t("Its code, such as sw"), code),
+  );
+}
+
+/** The desk's, and the built-in ones. @param {string} kind @param {AbortSignal} signal @returns {Promise<Texts[]>} */
+const both = (kind, signal) =>
+  Promise.all(
+    [false, true].map((built_in) => api(`inbox/${kind}`, { query: { built_in }, signal })),
+  );
+
+/** @param {{query: Query}} props */
+export function Screen({ query: { language = pageLanguage.code } }) {
+  const loaded = useLoad(
+    null,
+    (signal) => Promise.all([both("texts", signal), both("saved-replies", signal)]),
+    { everyMs: POLL_MS },
+  );
+  /** @param {Item["kind"]} kind @param {Texts[]} found */
+  const cards = (kind, [all, shipped]) =>
+    Object.entries(all).map(([name, texts]) => {
+      const label = kind === "texts" ? occasions()[name] : name;
+      return textCard(
+        { kind, name, label, language, texts, builtIn: shipped[name]?.[language] },
+        loaded.again,
+      );
+    });
+  const add = () =>
+    edit(
+      { kind: "saved-replies", name: "", label: t("A saved reply"), language, texts: {} },
+      loaded.again,
+    );
+  const content = whenLoaded(loaded, ([texts, saved]) => {
+    const codes = [texts[0], saved[0]].flatMap(Object.values).flatMap(Object.keys);
+    const choice = select(languageChoices([language, ...codes]), {
+      value: language,
+      onChoose: (code) => go("texts", { language: code }),
+    });
+    return html`
+      <div class="row ends">
+        ${field(t("Language"), choice)}${button(t("Another language"), chooseAnotherLanguage, "plain")}
+      </div>
+      <h2 class="section">${t("Saved replies")}</h2>
+      ${cards("saved-replies", saved)}
+      <div class="row">${button(t("Add a saved reply"), add)}</div>
+      <h2 class="section">${t("The bots' own texts")}</h2>
+      ${cards("texts", texts)}
+    `;
+  });
+  return html`
+    <a href=${address("inbox", { show: "all" })}>${t("All stories")}</a>
+    ${quiet(t("A language model wrote and translated the built-in texts. Have a speaker read those that your senders will get."))}
+    ${content}
+  `;
 }

@@ -1,0 +1,86 @@
+"""The hyperlinks and number formats of a workbook's cells, to give them back with the results."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from dejacheck.text.links import is_web_link
+
+WORKBOOKS = {".xlsx", ".xlsm"}
+_LINK_FORMULA = re.compile(r'=\s*HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,)]', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Look:
+    """`link` is as XlsxWriter takes it. A `number_format` is a code, or a built-in one's number."""
+
+    link: str = ""
+    number_format: str | int = ""
+
+
+RowLooks = Mapping[int, Look]
+"""By column, from 0."""
+
+
+@dataclass(frozen=True)
+class Styled:
+    """A cell to write with a look."""
+
+    value: Any
+    look: Look
+
+
+def styled(cells: Sequence[Any], looks: RowLooks) -> list[Any]:
+    return [Styled(cell, looks[at]) if at in looks else cell for at, cell in enumerate(cells)]
+
+
+def read_looks(path: Path) -> dict[str, dict[int, dict[int, Look]]]:
+    """By sheet, row and column, for the cells that have a value."""
+    import openpyxl
+    from python_calamine import CalamineWorkbook
+
+    found: dict[str, dict[int, dict[int, Look]]] = {}
+    with (
+        warnings.catch_warnings(action="ignore"),  # About parts of the file that are not read here.
+        path.open("rb") as stream,
+        CalamineWorkbook.from_path(path) as book,
+    ):
+        # Read row by row, openpyxl has the formats and formulas, but not the hyperlinks.
+        for sheet in openpyxl.load_workbook(stream, read_only=True).worksheets:
+            found[sheet.title] = looks = _formats_and_formulas(sheet)
+            own = book.get_sheet_by_name(sheet.title, load_merged_cells=False, load_hyperlinks=True)
+            last_row, last_column = own.end or (-1, -1)
+            for link in own.hyperlinks:
+                (top, left), (bottom, right) = link.range
+                target = _target(link.target, link.location)
+                for row in range(top, min(bottom, last_row) + 1):
+                    for at in range(left, min(right, last_column) + 1):
+                        looks[row][at] = replace(looks[row].get(at, Look()), link=target)
+    return found
+
+
+def _formats_and_formulas(sheet: Any) -> defaultdict[int, dict[int, Look]]:
+    from openpyxl.styles.numbers import BUILTIN_FORMATS_REVERSE
+
+    looks: defaultdict[int, dict[int, Look]] = defaultdict(dict)
+    sheet.reset_dimensions()  # Some programs write a wrong size.
+    for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value is not None):
+        formula = cell.data_type == "f" and _LINK_FORMULA.match(str(cell.value))
+        link = formula[1].replace('""', '"') if formula else ""
+        # A built-in date follows the reader's locale, which its code would not.
+        number_format = BUILTIN_FORMATS_REVERSE.get(cell.number_format, cell.number_format)
+        look = Look(link if is_web_link(link) else "", number_format or "")
+        if look != Look():
+            looks[cell.row - 1][cell.column - 1] = look
+    return looks
+
+
+def _target(target: str | None, location: str | None) -> str:
+    if not target:
+        return f"internal:{location}" if location else ""
+    whole = f"{target}#{location}" if location else target
+    return whole if re.match(r"(?:https?|ftps?|file)://|mailto:", whole) else f"external:{whole}"

@@ -1,0 +1,81 @@
+// Asking the server for stories, and deciding about one.
+
+import { api, isRefusal, refusal } from "../lib/api.js";
+import { t } from "../lib/language.js";
+import { clause } from "../lib/sentences.js";
+import { replyDraft } from "../parts/reply.js";
+
+/** The inbox's days are the browser's, as the times on its cards are. */
+export const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** @param {{id: number}} story */
+export const storyPath = ({ id }) => `inbox/stories/${id}`;
+
+/** @param {{id: number}} story */
+export const draftKeyOf = ({ id }) => `story ${id}`;
+
+/** @param {Params} query @param {AbortSignal} [signal] @returns {Promise<StoryPage>} */
+export const storyPage = (query, signal) =>
+  api("inbox/stories", { query: { ...query, zone }, signal });
+
+/** Undefined if it was merged or erased. @param {number} id @param {AbortSignal} [signal] */
+export const storyNow = async (id, signal) =>
+  (await storyPage({ story: id }, signal)).stories.at(0);
+
+/** @returns {Record<string, string>} */
+export const statusLabels = () => ({
+  unanswered: t("Unanswered"),
+  possible: t("Possibly checked"),
+  checking: t("Being checked"),
+  answered: t("Answered"),
+  dismissed: t("Dismissed"),
+});
+
+/** @param {ShortStory} story */
+export const headlineOf = ({ name, text }) =>
+  name || text.slice(0, 200) || t("A file, with no text");
+
+/** @param {HistoryEntry} entry */
+export const deedOf = (entry) => entry.parts.map((part) => clause(part)).join("; ");
+
+/** @param {HistoryEntry} entry */
+export function editorOf({ editor }) {
+  const programs = new Map([
+    ["the command line", t("The command line")],
+    ["the server's token", t("The server's token")],
+  ]);
+  return programs.get(editor) ?? (editor || t("Someone"));
+}
+
+/**
+ * A colleague's decision is shown before it is overruled. That is one since the story was drawn,
+ * or since the editor began its reply.
+ * @param {StoryProps} props @param {string} path @param {string} method @param {object} json
+ */
+export async function decide({ story, again }, path, method, json) {
+  const [{ lastChange = story.last_change }] = replyDraft(draftKeyOf(story));
+  function noteAsSeen() {
+    const [kept, setKept] = replyDraft(draftKeyOf(story));
+    if (kept.lastChange !== undefined) setKept({ ...kept, lastChange: undefined });
+  }
+  try {
+    const done = await api(storyPath(story) + path, {
+      method,
+      json: { ...json, last_change: lastChange },
+    });
+    noteAsSeen();
+    return done;
+  } catch (error) {
+    if (isRefusal(error, 404)) await again();
+    if (!isRefusal(error, 409)) throw error;
+    /** @type {{history: HistoryEntry[]}} */
+    const { history } = await api(`${storyPath(story)}/history`);
+    const missed = history.filter((entry) => entry.id > lastChange).slice(0, 3);
+    story.last_change = history[0]?.id ?? 0; // A dialog holds on to this copy of the story.
+    noteAsSeen();
+    await again();
+    if (!missed.length) throw error;
+    const deeds = missed.map((entry) => `${editorOf(entry)}: ${deedOf(entry)}`);
+    throw refusal([error.message, ...deeds, t("If you still mean it, do it again.")].join("\n"));
+  }
+}

@@ -1,0 +1,56 @@
+// The server's sentences, in the page's words. The server writes and stores them in English, with
+// the ids and parsers' remarks that a program needs. locales/*/server.json gives a wording for the
+// pattern of each, which may leave such parts out.
+
+import { filled, language } from "./language.js";
+
+/** The parts of a pattern that are themselves the server's words. */
+const NESTED = ["reason", "place", "detail"];
+const DEEPEST = 6;
+const LONGEST = 4000;
+
+/** @type {{key: string, expression: RegExp}[] | undefined} */
+let patterns;
+
+/** @param {string} key */
+function expressionOf(key) {
+  const pieces = key.split(/\{(\w+)\}/).map((piece, at) => {
+    if (at % 2 === 0) return piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    if (piece === "count") return "(?<count>[\\d,]+)";
+    // A colon ends a place, and what follows it is a sentence of its own.
+    const isPlace = key.startsWith(`{${piece}}`) && piece !== "reason";
+    return isPlace ? `(?<${piece}>(?:(?!: ).)*?)` : `(?<${piece}>.*?)`;
+  });
+  return new RegExp(`^${pieces.join("")}$`, "s");
+}
+
+/** Advice that can follow any cause comes first, and then the patterns with the most words. */
+function inOrder() {
+  /** @param {string} key */
+  const rank = (key) => key.replace(/\{\w+\}/g, "").length + (key.startsWith("{reason}") ? 999 : 0);
+  return Object.keys(language.server)
+    .sort((a, b) => rank(b) - rank(a))
+    .map((key) => ({ key, expression: expressionOf(key) }));
+}
+
+/** One that no pattern fits stays as it is. @param {string} text @returns {string} */
+export function clause(text, depth = 0) {
+  if (depth > DEEPEST || text.length > LONGEST) return text;
+  patterns ??= inOrder();
+  for (const { key, expression } of patterns) {
+    const found = expression.exec(text);
+    if (!found) continue;
+    /** @type {Record<string, string | number>} */
+    const values = {};
+    for (const [name, value] of Object.entries(found.groups ?? {})) {
+      if (name === "count") values.count = Number(value.replaceAll(",", ""));
+      else values[name] = NESTED.includes(name) ? clause(value, depth + 1) : value;
+    }
+    return filled(language.server[key], values);
+  }
+  return text;
+}
+
+/** With a capital letter, unless it starts with the name of a file. @param {string} text */
+export const sentence = (text) =>
+  clause(text).replace(/^\p{Ll}(?=[\p{L}'’-]*(?:[,:]? |$))/u, (first) => first.toUpperCase());
