@@ -24,6 +24,9 @@ APT = ["sudo", "apt-get"] if os.name == "posix" and os.geteuid() else ["apt-get"
 SYSTEM_PACKAGES = {
     "tesseract-ocr": shutil.which("tesseract"),
     "chromium": shutil.which("chromium"),
+    "firefox-esr": shutil.which("firefox-esr") or shutil.which("firefox"),
+    "nodejs": shutil.which("node"),
+    "npm": shutil.which("npm"),
     "openssl": shutil.which("openssl"),
     "strace": sys.platform != "linux" or shutil.which("strace"),
     "wordnet-base": os.environ.get("WNSEARCHDIR") or Path("/usr/share/wordnet/data.noun").exists(),

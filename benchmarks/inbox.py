@@ -1,4 +1,4 @@
-"""The inbox: `python -m benchmarks.inbox later|scale|kills`."""
+"""The inbox: `python -m benchmarks.inbox later|merges|scale|kills`."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from itertools import combinations
 from unittest import mock
 
 import numpy as np
@@ -19,7 +20,7 @@ from benchmarks.archives import markdown
 from benchmarks.processes import timed
 from dejacheck import Archive
 from dejacheck.archive.store.personal.database import DAY
-from dejacheck.desk.inbox import listing, matching, tips
+from dejacheck.desk.inbox import likeness, listing, matching, tips
 from dejacheck.desk.inbox.database import Inbox, preferences
 from dejacheck.ingest.feeds import sources
 from dejacheck.server.app import create_app
@@ -65,6 +66,34 @@ def later():
     return markdown([*header, "Answered", "Of those, right"], [row])
 
 
+def merges(part="test"):
+    """Two stories are of one rumour if a tip of each has the same fact-check. The archive is empty.
+
+    On `dev`, it tries other cosines too.
+    """
+    rows = []
+    for label, name in {"11 languages": "multilingual", "2B": "2b"}.items():
+        split = datasets.split(name, part)
+        inbox = Inbox(Archive.create(_folder("merges")))
+        tips.store(inbox, [tips.Tip(text=p.text, name=p.id, mark=p.id) for p in split.posts])
+        matching.catch_up(inbox)
+        answers = {
+            story["id"]: set().union(*(split.qrels.get(tip, ()) for tip in story["tips"]))
+            for story in listing.stories(inbox, listing.View())
+            if not story["no_claim"]
+        }
+        true = {(a, b) for a, b in combinations(sorted(answers), 2) if answers[a] & answers[b]}
+        for cosine in (0.5, 0.55, 0.6, 0.65, 0.7) if part == "dev" else [likeness.MERGE_COSINE]:
+            with mock.patch.object(likeness, "MERGE_COSINE", cosine):
+                found = likeness.likely_merges(inbox, list(answers))
+            offered = {(min(a, b), max(a, b)) for a, others in found.items() for b in others}
+            right = len(offered & true)
+            shares = [right / max(1, len(offered)), right / max(1, len(true))]
+            rows.append([label, cosine, len(answers), len(true), len(offered), *shares])
+    header = ["Set", "Cosine", "Stories", "Pairs of one rumour", "Offered", "Precision", "Recall"]
+    return markdown(header, rows)
+
+
 def _pad(inbox, size):
     """With one-tip stories of real texts. Their vectors are synthetic, and near to nothing."""
     rng, texts = np.random.default_rng(size), [r.title for r in datasets.fact_checks("tweets")]
@@ -96,10 +125,13 @@ def scale():
         matching.catch_up(inbox)
         middle = time.perf_counter()
         page = client.get("/api/v1/inbox/stories", params={"show": "unanswered"}).json()
-        rows.append(
-            [size, middle - start, time.perf_counter() - middle, page["totals"]["answerable"]]
-        )
-    return markdown(["Tips", "10 fact-checks, s", "The page's request, s", "Answerable"], rows)
+        listed = time.perf_counter()
+        ids = [story["id"] for story in page["stories"]]
+        client.get("/api/v1/inbox/likely-merges", params={"story": ids}).raise_for_status()
+        times = [middle - start, listed - middle, time.perf_counter() - listed]
+        rows.append([size, *times, page["totals"]["answerable"]])
+    header = ["Tips", "10 fact-checks, s", "The page's request, s", "Its likely merges, s"]
+    return markdown([*header, "Answerable"], rows)
 
 
 def kills(count=200):
@@ -181,4 +213,5 @@ def kills(count=200):
 
 
 if __name__ == "__main__":
-    print({"later": later, "scale": scale, "kills": kills}[sys.argv[1]]())
+    runs = {"later": later, "merges": merges, "scale": scale, "kills": kills}
+    print(runs[sys.argv[1]](*sys.argv[2:]))

@@ -1,6 +1,5 @@
 """The docs' pictures of the page, with invented content: `python -m benchmarks.pictures`."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from dejacheck import Archive
 from dejacheck.archive import demo
 from tests.conftest import serving
 from tests.desk.test_stories import TIPS
-from tests.server.page.conftest import QUIET
+from tests.server.page.browsers import launch
 from tests.server.page.steps import choose, click, follow, look_up
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -27,7 +26,7 @@ def take(page, name):
 def main():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         Archive.create(folder).add(demo.fact_checks())
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = launch(playwright)
         page = browser.new_page(viewport={"width": 1100, "height": 600})
         with serving(folder) as server:
             page.goto(server.url)
@@ -37,7 +36,7 @@ def main():
             choose(page, "checks.csv", TABLE)
             page.wait_for_selector("table")
             take(page, "import")
-            page.goto(f"{server.url}/#tips")
+            page.goto(f"{server.url}/#posts?as=tips")
             choose(page, "tips.csv", TIPS)
             click(page, "Add to the inbox")
             follow(page, "See the stories")

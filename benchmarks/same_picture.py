@@ -5,7 +5,6 @@ The edits are ImageMagick's and Chromium's. Settings were chosen on other photos
 
 import base64
 import random
-import shutil
 import subprocess
 import tempfile
 import time
@@ -20,7 +19,7 @@ from dejacheck import FactCheck, Media, Post
 from dejacheck.media.fingerprints import picture_frames
 from dejacheck.media.pictures import open_picture
 from dejacheck.records import Frame
-from tests.server.page.conftest import QUIET
+from tests.server.page.browsers import launch
 
 UNRELATED, SIZE = 1500, 100_000
 EDITS = {
@@ -60,7 +59,7 @@ def copies(photos):
             [converted(p, options.format(corner=c)) for p, c in zip(photos, corners, strict=True)],
         )
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = launch(playwright)
         page = browser.new_page(viewport={"width": 390, "height": 844}, device_scale_factor=2)
         shots = []
         for photo in photos:

@@ -21,7 +21,7 @@ from dejacheck.media.pictures import open_picture
 from dejacheck.media.rapid_ocr import read_with_rapid
 from dejacheck.media.tesseract import read_with_tesseract
 from tests import drawn
-from tests.server.page.conftest import QUIET
+from tests.server.page.browsers import launch
 
 POSTS = 8
 STYLES = {
@@ -63,7 +63,7 @@ def main():
         Path(packs, "configs").mkdir()
         Path(packs, "configs", "tsv").write_text("tessedit_create_tsv 1\n")
         os.environ["TESSDATA_PREFIX"] = packs
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        browser = launch(playwright)
         page = browser.new_page(viewport={"width": 390, "height": 300}, device_scale_factor=2)
         for script, posts in texts():
             for label, style in STYLES.items():

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from dejacheck import Archive, FactCheck, Filters
+from tests import invented
 
 RECORDS = {
     "paris": ("Paris has banned all cars", "en", "Snopes"),
@@ -54,6 +55,33 @@ def test_a_name_and_its_site_are_one_publisher(mixed):
     assert all(len(found(mixed, publisher=name)) == n for name, n in publishers.items())
 
 
+def test_a_publishers_codes_and_sites_count_as_it(tmp_path):
+    ours = ["AFP", "factcheck_afp", "AFP Fact Check", "factual.afp.com", "checamos_afp"]
+    others = ["Africa Check", "factcheck.org", "FactCheckNI", "afp.example.org", "Gafp"]
+    archive = Archive.create(tmp_path / "a", system="bm25")
+    archive.add(FactCheck(id=name, claim=name * 2, publisher=name) for name in [*ours, *others])
+    for name in ("AFP", "afp", "factcheck_afp", "AFP Fact Check"):
+        assert found(archive, publisher=name) == set(ours)
+    assert found(archive, publisher="factual.afp.com") == {"factual.afp.com"}
+    publishers = archive.catalogue.facets()["publishers"]
+    assert sorted(publishers.values()) == [1, 1, 1, 1, 1, 5]
+    assert all(len(found(archive, publisher=name)) == n for name, n in publishers.items())
+
+
+@pytest.mark.parametrize("system", ["bm25", "fast"])
+def test_a_record_is_found_by_its_id_link_or_publisher(tmp_path, system):
+    archive = Archive.create(tmp_path / "a", system=system)
+    archive.add(invented.fact_checks())
+    assert found(archive, "example.org/checks/eolienne ") == {"eolienne"}
+    assert found(archive, "http://www.example.org/checks/thai/?utm_source=x") == {"thai"}
+    assert found(archive, "https://example.com/watch?v=lemon42") == {"lemon"}
+    assert found(archive, "thai") == {"thai"}
+    assert found(archive, "eastmere gazette") == {"bicycles"}
+    assert found(archive, "thai", language="en") == set()
+    archive.remove("thai")
+    assert found(archive, "thai") == found(archive, "https://example.org/checks/thai") == set()
+
+
 def test_find_and_edit_on_the_command_line(bm25, cli):
     def find(*arguments):
         listed = json.loads(cli("find", bm25.path, *arguments, "--json").out)["fact_checks"]
@@ -61,7 +89,7 @@ def test_find_and_edit_on_the_command_line(bm25, cli):
 
     assert find("raw", "garlic") == ["garlic"]
     assert cli("edit", bm25.path, "garlic", "--claim", "Onions cure it", "--date", "").code == 0
-    assert (find("garlic"), find("onion"), bm25.get("garlic").date) == ([], ["garlic"], None)
+    assert (find("malaria"), find("onion"), bm25.get("garlic").date) == ([], ["garlic"], None)
     assert "--offset 2" in cli("find", bm25.path, "--limit", "2").err
     for wrong in (["garlic"], ["nobody", "--rating", "x"], ["garlic", "--date", "soon"]):
         assert cli("edit", bm25.path, *wrong).code != 0

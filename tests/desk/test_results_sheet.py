@@ -1,7 +1,9 @@
 import datetime as dt
+import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from tests.invented import CLAIMS
 
@@ -68,3 +70,62 @@ def test_a_sheet_says_when_its_matches_were_not_verified(bm25, cli, write, tmp_p
     cli("match", bm25.path, write("a.csv", "text\nMy garlic bread\n"), "--out", tmp_path / "a.xlsx")
     (sheet,) = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert column(sheet, "status") == [None] and "no verifier" in column(sheet, "note")[0]
+
+
+@pytest.fixture
+def styled(tmp_path):
+    """As Excel saves them: a formula comes with its value, and a built-in date has no code."""
+    with xlsxwriter.Workbook(path := tmp_path / "styled.xlsx") as book:
+        sheet = book.add_worksheet("Tips")
+        sheet.write_url("A1", "https://example.org/guide", string="Tips of the week")
+        sheet.write_row("A3", ["Message", "Seen at", "Part", "Day", "Views", "Who"])
+        for row, text in ((4, CLAIMS["garlic"]), (5, OTHER)):
+            sheet.write(f"A{row}", text)
+            sheet.write(f"C{row}", 0.25, book.add_format({"num_format": "0.0%"}))
+            sheet.write(f"D{row}", DAY, book.add_format({"num_format": 14}))
+            sheet.write(f"E{row}", 1200, book.add_format({"num_format": '#,##0 "views"'}))
+        sheet.write_url("B4", "https://example.org/post/1#top", string="the post")
+        sheet.write_formula("B5", '=HYPERLINK("https://example.org/post/2","here")', None, "here")
+        sheet.write_url("F4", "mailto:ann@example.org", string="Ann")
+        sheet.write_url("F5", "https://wa.me/919811122444", string="Bo")
+    return path
+
+
+@pytest.mark.parametrize("command", ["match", "cluster"])
+def test_hyperlinks_and_number_formats_are_kept(archive, cli, styled, tmp_path, command):
+    out = tmp_path / "out.xlsx"
+    assert cli(command, archive.path, styled, "--out", out).code == 0
+    rows = list(openpyxl.load_workbook(out).active.rows)
+    header, *body = rows[-3:]
+    first, second = ({n.value: cell for n, cell in zip(header, r, strict=True)} for r in body)
+    seen = [(row["Seen at"].value, row["Seen at"].hyperlink) for row in (first, second)]
+    assert [(text, link.target, link.location) for text, link in seen] == [
+        ("the post", "https://example.org/post/1", "top"),
+        ("here", "https://example.org/post/2", None),
+    ]
+    assert [
+        (first[name].value, first[name].number_format) for name in ("Part", "Day", "Views")
+    ] == [
+        (0.25, "0.0%"),
+        (DAY, "mm-dd-yy"),  # openpyxl's name for the built-in date.
+        (1200, '#,##0 "views"'),
+    ]
+    assert command == "cluster" or rows[0][0].hyperlink.target == "https://example.org/guide"
+    with zipfile.ZipFile(out) as package:
+        whole = b"".join(map(package.read, package.namelist()))
+    assert b"ann@" not in whole and b"22444" not in whole
+
+
+def test_unmasked_keeps_the_links_to_senders_too(archive, cli, styled, tmp_path):
+    cli("match", archive.path, styled, "--unmasked", "--out", out := tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(out).active["F4"].hyperlink.target == "mailto:ann@example.org"
+
+
+def test_a_sheet_with_no_header_keeps_its_looks_in_their_rows(bm25, cli, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "bare.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("B2", OTHER)
+        sheet.write_url("B3", "https://example.org/1", string=CLAIMS["garlic"])
+    cli("match", bm25.path, path, "--header-row", "0", "--out", out := tmp_path / "out.xlsx")
+    cells = [cell for cell in openpyxl.load_workbook(out).active["B"] if cell.hyperlink]
+    assert [cell.value for cell in cells] == [CLAIMS["garlic"]]

@@ -15,6 +15,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from dejacheck.drafts import private_scratch, sweep_scratch
+from dejacheck.server import job_store, jobs
 from dejacheck.server.app import create_app
 from dejacheck.server.settings import Settings
 
@@ -61,9 +62,77 @@ def test_a_read_token_cannot_end_a_writers_job(client, route):
 @pytest.mark.parametrize("ender", [READER, WRITER])
 def test_a_readers_job_is_ended_by_either_token_and_leaves_no_file(client, temp, ender):
     job = finished(client, "jobs/match", "a.csv", POSTS, READER)
-    assert list(temp.rglob("results.xlsx"))
+    kept = client.app.state.service.jobs.store.folder(job["id"])
+    assert (kept / "results.xlsx").is_file() and not holds(temp, b"Garlic")
+    assert os.name == "nt" or kept.parents[1].stat().st_mode & 0o077 == 0
     assert client.delete(f"jobs/{job['id']}", headers=ender).status_code == 204
-    assert not list(temp.glob(".dejacheck*"))
+    assert not list(temp.glob(".dejacheck*")) and not kept.exists()
+
+
+def opened(archive):
+    app = create_app(archive, Settings(token="w" * 16, read_only=True))
+    return TestClient(app, base_url="http://127.0.0.1/api/v1", headers=WRITER)
+
+
+def test_a_result_outlasts_later_jobs_and_a_restart_and_goes_after_an_hour(
+    own_archive, monkeypatch
+):
+    posts = f'{POSTS}Ring Ramesh on +91 98111 22444 about the owls\n"open\n'
+    with opened(own_archive) as client:
+        rows, groups = (finished(client, f"jobs/{k}", "a.csv", posts) for k in ("match", "cluster"))
+        paths = [f"jobs/{rows['id']}/{part}" for part in ("status", "file", "rows", "problems")]
+        paths.append(f"jobs/{groups['id']}/groups")
+        before = [client.get(path).raise_for_status().content for path in paths]
+        for _ in range(25):
+            finished(client, "jobs/match", "b.csv", POSTS)
+        kept = client.app.state.service.jobs.store.folder(rows["id"])
+    assert holds(kept.parent, b"Ramesh") and not holds(kept.parent, b"22444")
+    with opened(own_archive) as client:
+        assert [client.get(path).content for path in paths] == before
+        assert len(client.get("jobs").json()) == 27
+        monkeypatch.setattr(jobs, "KEPT_SECONDS", 0)
+        client.app.state.service.jobs.drop_old()
+        assert client.get(paths[0]).status_code == 404 and not kept.exists()
+
+
+def test_another_archives_server_removes_the_results_that_one_left(bm25, own_archive, monkeypatch):
+    with opened(bm25) as client:
+        job = finished(client, "jobs/match", "a.csv", POSTS)
+        kept = client.app.state.service.jobs.store.folder(job["id"])
+    with opened(own_archive) as client:
+        assert kept.exists() and client.get(f"jobs/{job['id']}/status").status_code == 404
+    monkeypatch.setattr(job_store, "KEPT_SECONDS", 0)
+    with opened(own_archive):
+        assert not kept.exists()
+
+
+def test_a_job_that_a_restart_cut_short_says_so(own_archive):
+    long = "".join(f"Garlic cures malaria, says neighbour {n}\n" for n in range(5000))
+    with opened(own_archive) as client:
+        started = [client.post("jobs/match?filename=a.txt", content=long).json() for _ in range(2)]
+    with opened(own_archive) as client:
+        for job in started:
+            now = client.get(f"jobs/{job['id']}/status").json()
+            assert now["state"] == "failed" and "restarted" in now["error"]
+
+
+def test_with_no_room_a_new_job_is_refused_and_the_old_one_stays(client, monkeypatch):
+    job = finished(client, "jobs/match", "a.csv", POSTS)
+    monkeypatch.setattr(jobs, "KEPT_BYTES", 1000)
+    assert client.post("jobs/match?filename=a.csv", content=POSTS).status_code == 429
+    assert client.get(f"jobs/{job['id']}/file").status_code == 200
+
+
+def test_a_named_reader_lists_their_own_jobs_and_no_others(client):
+    def member(name):
+        token = client.post("tokens", json={"name": name}).json()["token"]
+        return {"Authorization": f"Bearer {token}"}
+
+    ana, bo = member("ana"), member("bo")
+    own = finished(client, "jobs/match", "a.csv", POSTS, ana)
+    finished(client, "jobs/match", "a.csv", POSTS, READER)
+    listed = [client.get("jobs", headers=each).json() for each in (ana, bo, READER)]
+    assert [[job["id"] for job in each] for each in listed] == [[own["id"]], [], []]
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,8 @@ def test_only_a_remedy_names_a_flag_or_a_command():
 
 def test_the_page_and_the_description_of_the_api_name_none(client):
     static = SOURCE / "server" / "static"
-    for path in [*static.rglob("*.js"), *static.rglob("*.html")]:
+    own = (path for path in static.rglob("*") if path.parent.name != "vendor")
+    for path in (path for path in own if path.suffix in {".js", ".html", ".json"}):
         assert not FLAG_OR_COMMAND.search(path.read_text(encoding="utf-8")), path
     assert not FLAG_OR_COMMAND.search(client.get("http://127.0.0.1/openapi.json").text)
 
@@ -162,6 +163,24 @@ def test_a_reply_has_the_field_apart_from_its_description(client):
     assert error["message"] == f"language: {error['description']}"
     forwarded = client.get("archive", headers={"Via": "a proxy"}).json()["error"]
     assert (forwarded["field"], forwarded["remedy"]) == ("Authorization", "SET_TOKEN")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"k": "many"}, "k: it must be a whole number"),
+        ({"k": 0}, "k: it must be 1 or more"),
+        ({"since": "0002-13-01"}, "since: it must be a date, such as 2024-01-31"),
+        ({"text": "a" * 100_000}, "text: it is too long (the limit is 99,999 characters)"),
+        ({"text": 7}, "text: it must be text"),
+        ({"image": "a"}, "image: it must be in base64"),
+        ({"txet": ""}, "txet: there is no such field"),
+        ([], "body: it must be a JSON object"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_field_is_described_in_our_own_words(client, body, message):
+    assert client.post("search", json=body).json()["error"]["message"] == message
 
 
 def test_in_python_an_error_names_its_option_and_its_remedy():

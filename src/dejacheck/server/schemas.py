@@ -97,9 +97,7 @@ class ScanRequest(FilterFields):
 
 
 class ListQuery(FilterFields):
-    words: Label = Field(
-        "", description="Words that it has, or its id, link or publisher."
-    )
+    words: Label = Field("", description="Words that it has, or its id, link or publisher.")
     offset: int = Field(0, ge=0, le=10**9)
     limit: K = 20
 

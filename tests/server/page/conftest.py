@@ -1,14 +1,10 @@
-import shutil
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--host-resolver-rules=MAP checks.example.org 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
+from tests.server.page.browsers import CLIPBOARD, launch
+
 expect.set_options(timeout=60_000)
 
 
@@ -20,9 +16,24 @@ def only_real_keys(monkeypatch):
 
 
 @pytest.fixture(scope="package")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright, request):
+    """Chromium, unless the test is marked `IN_BOTH_BROWSERS`."""
+    with launch(playwright, getattr(request, "param", "chromium")) as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def server(archive, serve, browser, tmp_path_factory):
+    """Each browser starts from the same archive."""
+    copy = archive.backup(tmp_path_factory.mktemp("served") / "archive")
+    with serve(copy.path, "--newsroom", "Our Desk") as client:
+        yield client
 
 
 @pytest.fixture
@@ -31,8 +42,8 @@ def visit(browser):
 
     @contextmanager
     def opened(url, **options):
-        permissions = ["clipboard-read", "clipboard-write"]
-        with browser.new_context(permissions=permissions, **options) as context:
+        usual = {"permissions": CLIPBOARD[browser.browser_type.name], "locale": "en-US"}
+        with browser.new_context(**usual | options) as context:
             page, errors, requests = context.new_page(), [], []
             page.on("pageerror", lambda error: errors.append(error))
             page.on("request", lambda request: requests.append(request.url))

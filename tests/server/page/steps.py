@@ -1,18 +1,27 @@
 """What a user does on the page. Text goes in by real keys, which a handler could cancel."""
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 MOST_TABS = 200
+COMES_BEFORE = 2  # The DOM's DOCUMENT_POSITION_PRECEDING.
 
 
 def tab_to(control):
-    """Move the focus there with the Tab key alone."""
+    """Move the focus there with the Tab key alone, and never out of the page."""
     expect(control).to_be_visible()
     for _ in range(MOST_TABS):
-        if control.evaluate("node => node === document.activeElement"):
+        place = control.evaluate("node => document.activeElement.compareDocumentPosition(node)")
+        if not place:
             return
-        control.page.keyboard.press("Tab")
+        control.page.keyboard.press("Shift+Tab" if place & COMES_BEFORE else "Tab")
     raise AssertionError("the Tab key never reaches it")
+
+
+def type_date(control, month_day_year):
+    """Digit by digit, as in the United States."""
+    tab_to(control)
+    control.page.keyboard.type(month_day_year, delay=50)
 
 
 def type_into(control, text):
@@ -63,6 +72,13 @@ def follow(page, name):
     page.get_by_role("link", name=name).first.click()
 
 
+def go_back(page):
+    """In Firefox, Playwright's own waits for a page to load, and none does."""
+    page.evaluate(
+        "new Promise(done => (addEventListener('popstate', () => done()), history.back()))"
+    )
+
+
 def heading(page, name):
     return page.get_by_role("heading", name=name, exact=True)
 
@@ -75,6 +91,17 @@ def clipboard(page):
 def choose(page, name, content):
     content = content if isinstance(content, bytes) else content.encode()
     page.locator("[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+
+def card(page, text):
+    return page.locator("article.card", has_text=text)
+
+
+def assert_accessible(page):
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        found = Axe().run(page)
+        assert not found.violations_count, found.generate_report()
 
 
 def drop(page, *, text="", name="", content=b""):

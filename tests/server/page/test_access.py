@@ -3,6 +3,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.invented import CLAIMS
+from tests.search.test_pictures import screenshot
 from tests.server.page.steps import choose, click, follow, look_up
 
 
@@ -16,16 +17,26 @@ def screens(page):
     yield
     click(page, "Cancel")
     look_up(page, CLAIMS["lemon"].replace("15", "40"))
+    choose(page, "a.png", screenshot("Share this now"))
+    expect(page.get_by_label("Words in the picture")).to_be_visible()
     page.get_by_text("Filters", exact=True).click()
     yield
-    for section, action in (("Many posts", "Look up"), ("What to check", "Group by claim")):
-        follow(page, section)
-        choose(page, "tips.csv", f"text\n{CLAIMS['garlic']}\nThe moon is for sale by auction")
-        expect(page.locator("table")).to_be_visible()
-        yield
+    follow(page, "File of tips")
+    choose(page, "tips.csv", f"text\n{CLAIMS['garlic']}\nThe moon is for sale by auction")
+    expect(page.locator("table")).to_be_visible()
+    yield
+    for action, sign in (
+        ("Look up", "Download the results"),
+        ("See it as groups", "Show the posts"),
+        ("Keep it in the inbox", "2 tips found"),
+        ("Add to the inbox", "See the stories"),
+    ):
         click(page, action)
-        expect(page.locator(".answer")).to_be_visible()
+        expect(page.get_by_text(sign)).to_be_visible()
         yield
+    follow(page, "See the stories")
+    page.get_by_role("checkbox").first.check()
+    yield
     for section, sign in (("Transcript", "form"), ("Jobs", ".card"), ("Archive", ".card")):
         follow(page, section)
         expect(page.locator(sign).first).to_be_visible()

@@ -36,7 +36,7 @@ def test_the_first_spreadsheet_comes_in_through_the_page(visit, serve, tmp_path)
         expect(page.get_by_role("alert")).to_be_visible()
         assert "--" not in page.locator("main").inner_text()
         page.get_by_label("Encoding").select_option("cp1251")
-        page.get_by_label("Claim column").select_option("Что говорят")
+        page.get_by_label("Column for Claim").select_option("Что говорят")
         page.get_by_label("Dates such as").select_option("DMY")
         expect(page.locator("td.date")).to_have_text("2024-04-03")
         click(page, "Import")
@@ -95,7 +95,37 @@ def test_adding_and_removing(visit, desk):
         click(page, "Save")
         click(page, "Remove")
         click(page.get_by_role("dialog"), "Remove")
-        expect(page.get_by_text("No fact-check has all of these words.")).to_be_visible()
+        expect(page.get_by_text("No fact-check has all of these words")).to_be_visible()
+
+
+def test_a_record_is_found_by_its_link_publisher_and_id(visit, desk):
+    link = "https://factual.afp.com/doc.34XK9"
+    record = {"id": "afp-1", "claim": "Bees vote", "url": link, "publisher": "factcheck_afp"}
+    desk.post("/api/v1/fact-checks", json=record).raise_for_status()
+    with visit(f"{desk.url}/#archive") as page:
+        for words in (f"{link}?utm_source=x", "AFP", "afp-1"):
+            type_into(page.get_by_role("searchbox"), words)
+            with page.expect_response("**/fact-checks?*"):
+                page.keyboard.press("Enter")
+            expect(page.locator(".claim")).to_have_text(["Bees vote"])
+            expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_two_editors_correct_one_record_and_neither_is_overruled_unseen(visit, desk):
+    link = f"{desk.url}/#archive?words=k3"
+    with visit(link) as ana, visit(link) as bo:
+        for page, rating in ((ana, "False"), (bo, "Satire")):
+            click(page, "Correct")
+            type_into(page.get_by_role("dialog").get_by_label("Rating"), rating)
+        type_into(ana.get_by_label("Title of the fact-check"), "Kettles are deaf")
+        click(ana, "Save")
+        expect(bo.locator(".card .rating")).to_have_text("False")
+        expect(bo.get_by_role("dialog").get_by_label("Rating")).to_be_focused()
+        bo.keyboard.press("Enter")
+        expect(bo.get_by_role("alert")).to_contain_text("Rating: False")
+        bo.keyboard.press("Enter")
+        expect(ana.locator(".card .rating")).to_have_text("Satire")
+    assert desk.get("/api/v1/fact-checks/k3").json()["title"] == "Kettles are deaf"
 
 
 def test_all_feedback_is_listed_by_claim_and_exported_fresh(visit, desk):

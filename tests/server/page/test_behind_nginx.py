@@ -65,13 +65,13 @@ def test_the_page_and_the_api_over_tls_by_host_name(visit, serve, bm25, tmp_path
 
 
 @pytest.mark.parametrize("more", ["", NO_TRACE])
-def test_the_page_says_to_set_a_token_and_then_works(visit, serve, bm25, tmp_path, more):
+def test_the_page_says_to_ask_for_a_way_in_and_then_works(visit, serve, bm25, tmp_path, more):
     with (
         serve(bm25.path) as server,
         nginx(tmp_path, passing_to(server.url, more)) as port,
         visit(f"http://{HOST}:{port}/#inbox") as page,
     ):
-        expect(page.get_by_role("alert")).to_contain_text("set DEJACHECK_TOKEN")
+        expect(page.get_by_role("alert")).to_contain_text("make you an account")
         expect(page.get_by_label("token")).to_have_count(0)
     with (
         serve(bm25.path, "--token", TOKEN) as server,

@@ -11,8 +11,15 @@ from dejacheck.desk.inbox.answering import answer
 from dejacheck.desk.inbox.database import Inbox
 from tests.desk.desk import GARLIC, WOLVES, receive, story_of
 from tests.desk.services import Services
-from tests.server.page.steps import button, click, follow, heading, tab_to, type_into
-from tests.server.page.test_inbox import assert_accessible
+from tests.server.page.steps import (
+    assert_accessible,
+    button,
+    card,
+    click,
+    follow,
+    tab_to,
+    type_into,
+)
 
 OWLS = "Owls are drones that spy on farmers"
 
@@ -33,10 +40,6 @@ def services(web, monkeypatch, own_archive):
 def desk(services, serve, visit, own_archive):
     with serve(own_archive.path) as server, visit(f"{server.url}/#inbox?show=answered") as page:
         yield page
-
-
-def card(page, text):
-    return page.locator("article.card", has_text=text)
 
 
 def sent(services, count):
@@ -67,7 +70,7 @@ def test_choosing_a_fact_check_shows_its_reply_before_it_is_sent(desk, services)
     button(card(desk, OWLS), "Choose its fact-check").click()
     dialog = desk.get_by_role("dialog")
     desk.keyboard.type("garlic malaria")
-    expect(dialog.get_by_label("Search, with Enter")).to_have_value("garlic malaria")
+    expect(dialog.get_by_label("Search")).to_have_value("garlic malaria")
     desk.keyboard.press("Enter")
     expect(dialog.locator(".choice").first).to_contain_text("garlic")
     tab_to(dialog.get_by_role("radio").first)
@@ -85,11 +88,14 @@ def test_a_link_that_is_corrected_while_the_editor_types_stops_the_reply(
     garlic, link = card(desk, GARLIC), "https://example.org/corrected"
     type_into(garlic.get_by_role("textbox"), "See https://example.org/old")
     own_archive.edit("garlic", url=link)
-    desk.keyboard.press("Tab")
-    desk.keyboard.press("Enter")
-    expect(garlic.get_by_role("textbox")).to_have_value(re.compile(link))
-    expect(garlic).to_contain_text("Yours was:See https://example.org/old")
+    expect(garlic).to_contain_text("The fact-check has changed since you began")
+    expect(garlic.get_by_role("textbox")).to_be_focused()
+    expect(garlic.get_by_role("textbox")).to_have_value("See https://example.org/old")
+    click(garlic, "Confirm and reply")
+    expect(desk.locator("#toast")).to_contain_text("Read it again")
     assert not services.sent and not story_of(Inbox(own_archive), GARLIC)["confirmed"]
+    click(garlic, "Discard my changes")
+    expect(garlic.get_by_role("textbox")).to_have_value(re.compile(link))
 
 
 def test_a_merge_asks_and_is_undone(desk, services):
@@ -98,7 +104,8 @@ def test_a_merge_asks_and_is_undone(desk, services):
     for text in (GARLIC, WOLVES):
         card(desk, text).get_by_role("checkbox").check()
     click(desk, "Merge ticked")
-    expect(heading(desk, "Which answer does the merged story have?")).to_be_visible()
+    click(desk, "Merge")
+    expect(desk.get_by_role("alert")).to_have_text("Choose one first.")
     desk.get_by_role("radio").first.check()
     click(desk, "Merge")
     expect(desk.locator(".awaiting")).to_contain_text(WOLVES)
@@ -119,7 +126,7 @@ def test_a_colleagues_note_is_not_lost(desk, own_archive):
     editing.edit(inbox, id, note="Hers, longer")
     type_into(dialog.get_by_label("Note", exact=True), "His")
     click(desk, "Save")
-    expect(dialog.get_by_role("alert")).to_contain_text("The note is now: Hers, longer")
+    expect(dialog.get_by_role("alert")).to_contain_text("Note: Hers, longer")
     assert story_of(inbox, GARLIC)["note"] == "Hers, longer"
     click(desk, "Save")
     expect(dialog).to_have_count(0)

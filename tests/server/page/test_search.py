@@ -1,21 +1,26 @@
+import re
+
 from playwright.sync_api import expect
 
 from dejacheck import Archive, FactCheck
 from tests.invented import CLAIMS
 from tests.search.test_pictures import screenshot
+from tests.server.page.browsers import IN_BOTH_BROWSERS
 from tests.server.page.steps import (
     button,
-    choose,
     click,
     clipboard,
     drop,
+    go_back,
     heading,
     look_up,
     paste,
     tab_to,
+    type_date,
     type_into,
 )
 
+pytestmark = IN_BOTH_BROWSERS
 UNCHECKED = "All swimming pools will close next month"
 
 
@@ -42,13 +47,13 @@ def test_back_and_reload_show_each_question_with_its_own_answer(page):
     look_up(page, UNCHECKED)
     page.reload()
     expect(heading(page, "Not found")).to_be_visible()
-    page.go_back()
+    go_back(page)
     expect(page.locator("#post")).to_have_value(CLAIMS["garlic"])
     expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
     type_into(page.locator("#post"), UNCHECKED)
     expect(page.locator(".answer")).to_be_hidden()
     expect(button(page, "Same claim")).to_have_count(0)
-    page.go_back()
+    go_back(page)
     expect(page.locator("#post")).to_have_value("")
     expect(page.locator(".answer")).to_have_count(0)
 
@@ -71,6 +76,62 @@ def test_a_reply_is_shown_and_copied_as_it_was_edited(page):
     type_into(reply(page), "Hello! That is false.")
     click(page, "Copy reply")
     assert clipboard(page) == "Hello! That is false."
+
+
+def test_an_edited_reply_outlasts_feedback_another_language_and_a_reload(page):
+    look_up(page, CLAIMS["bicycles"])
+    type_into(reply(page), "No, it is not.")
+    click(page, "Same claim")
+    expect(button(page, "Undo")).to_be_focused()
+    expect(reply(page)).to_have_value("No, it is not.")
+    page.get_by_label("Language of the reply").select_option("es")
+    expect(reply(page)).to_have_value(re.compile("veredicto"))
+    click(page, "Back to my text")
+    page.reload()
+    expect(reply(page)).to_have_value("No, it is not.")
+    click(page, "Discard my changes")
+    expect(reply(page)).to_have_value(re.compile("verdict"))
+    click(page, "Undo")
+    expect(button(page, "Same claim")).to_be_visible()
+
+
+def test_every_reply_on_the_page_follows_a_new_template(page, server):
+    claim = "The Orlo canal will be filled in to make a car park."
+    copies = (FactCheck(id=name, claim=claim, rating="False", publisher=name) for name in "AB")
+    Archive(server.folder).add(copies)
+    look_up(page, claim)
+    click(page, "Edit template")
+    type_into(page.get_by_role("dialog").locator("textarea"), "{publisher} says {rating}.")
+    click(page, "Save")
+    boxes = page.locator(".card").first.locator("textarea")
+    for box in (boxes.first, boxes.last):
+        expect(box).to_have_value(re.compile(r"^[AB] says False"))
+    type_into(boxes.first, "Mine")
+    server.delete("/api/v1/templates/en").raise_for_status()  # As a colleague would.
+    expect(boxes.last).to_have_value(re.compile("Their verdict"))
+    expect(boxes.first).to_have_value("Mine")
+    expect(boxes.first).to_be_focused()
+
+
+def test_a_rating_stands_apart_from_the_label_of_its_claim(page):
+    look_up(page, CLAIMS["lemon"])
+    expect(page.locator(".verdict").first).to_have_text("Rating: False")
+    assert "False Claim" not in " ".join(page.locator(".card").first.inner_text().split())
+
+
+def test_a_date_is_searched_only_once_its_year_is_whole(page):
+    look_up(page, CLAIMS["garlic"])
+    page.get_by_text("Filters", exact=True).click()
+    asked = []
+    page.on("request", lambda request: asked.append(request.frame.url))
+    type_date(page.get_by_label("From"), "03012024")
+    expect(heading(page, "Not found with these filters")).to_be_visible()
+    expect(page.get_by_label("From")).to_be_focused()
+    assert {re.search("since=(.*)|$", url)[1] for url in asked} - {None} == {"2024-03-01"}
+    expect(page.locator(".hidden-matches .claim")).to_have_text(CLAIMS["garlic"])
+    click(page, "Search without the filters")
+    expect(heading(page, "Checked before")).to_be_visible()
+    expect(page.get_by_label("From")).to_have_value("")
 
 
 def test_only_a_match_or_a_confirmed_fact_check_has_a_reply(page):
@@ -110,15 +171,13 @@ def test_a_template_is_checked_saved_and_reset(page):
 
 def test_not_found_says_what_was_searched(page):
     look_up(page, "A minha avó fez um bolo de chocolate ontem à tarde")
-    expect(page.locator(".answer")).to_contain_text(
-        "1 of them in Portuguese. The last import was on"
-    )
+    expect(page.locator(".answer")).to_contain_text("In Portuguese: 1. Last import:")
 
 
 def test_a_folded_filter_shows_is_counted_and_can_be_cleared(page):
     look_up(page, CLAIMS["garlic"])
     page.get_by_text("Filters", exact=True).click()
-    page.get_by_label("Language").first.select_option("pt")
+    page.get_by_label("Language").filter(has_text="Any").select_option("pt")
     expect(page.locator(".answer")).to_contain_text("The filters leave 1 of")
     page.get_by_text("Filters", exact=True).click()
     expect(page.get_by_text("Language: Portuguese")).to_be_visible()
@@ -161,28 +220,10 @@ def test_a_record_that_someone_removes_leaves_the_screen(page, server):
     expect(heading(page, "Not found")).to_be_visible()
 
 
-def test_a_screenshot_and_a_typed_post_are_never_joined(page):
-    look_up(page, UNCHECKED)
-    choose(page, "a.png", screenshot(CLAIMS["garlic"]))
-    expect(page.get_by_alt_text("The screenshot")).to_be_visible()
-    expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
-    words = page.locator("#post").input_value()
-    assert "arlic" in words and "swimming" not in words
-    look_up(page, UNCHECKED)
-    expect(heading(page, "Checked before")).to_have_count(0)
-    expect(page.get_by_alt_text("The screenshot")).to_have_count(0)
-
-
-def test_a_refused_file_blocks_nothing(page):
-    choose(page, "a.png", b"not a picture")
-    expect(page.get_by_role("alert")).to_be_visible()
-    look_up(page, CLAIMS["garlic"])
-    expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
-
-
 def test_dropping_anywhere(page):
     drop(page, text=CLAIMS["wolves"])
     expect(first_claim(page)).to_have_text(CLAIMS["wolves"])
+    click(page, "New post")
     drop(page, name="a.png", content=screenshot(CLAIMS["garlic"]))
     expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
 
@@ -191,5 +232,3 @@ def test_pasting_anywhere(page):
     tab_to(button(page, "Search"))
     paste(page, text=CLAIMS["wolves"])
     expect(first_claim(page)).to_have_text(CLAIMS["wolves"])
-    paste(page, picture=screenshot(CLAIMS["garlic"]))
-    expect(first_claim(page)).to_have_text(CLAIMS["garlic"])

@@ -13,16 +13,19 @@ from dejacheck.desk.team import users
 from tests.desk.desk import GARLIC, WOLVES, story_of, work
 from tests.desk.services import Services
 from tests.server.page.steps import (
+    assert_accessible,
     button,
+    card,
     click,
     clipboard,
     download,
     follow,
+    go_back,
     heading,
+    type_date,
     type_into,
 )
-from tests.server.page.test_inbox import assert_accessible
-from tests.server.page.test_replying import card, sent
+from tests.server.page.test_replying import sent
 
 PASSWORD = "a long password"
 
@@ -110,12 +113,12 @@ def test_a_story_is_assigned_tagged_found_and_put_back(desk, own_archive):
     desk.get_by_role("dialog").get_by_label("Assigned to").select_option("Ana")
     type_into(desk.get_by_label("Tags, with commas"), "Food, #cures")
     desk.keyboard.press("Enter")
-    expect(desk.get_by_role("alert")).to_contain_text("assigned this story to Bo")
+    expect(desk.get_by_role("alert")).to_contain_text("Assigned to: Bo")
     click(desk, "Save")
     expect(card(desk, GARLIC)).to_contain_text("Assigned to Ana#cures#food#health")
     type_into(desk.get_by_role("searchbox"), "MALARIA")
     desk.keyboard.press("Enter")
-    expect(desk.get_by_role("link", name="All that fit (1)")).to_be_visible()
+    expect(desk.get_by_role("link", name="All (1)")).to_be_visible()
     assert_accessible(desk)
     follow(desk, "1 tip")
     entries = desk.locator(".history li")
@@ -135,7 +138,7 @@ def test_a_saved_reply_and_a_correction_reach_their_senders(desk, services, own_
     click(desk, "Save")
     expect(card(desk, "This is satire.")).to_be_visible()
     assert_accessible(desk)
-    desk.go_back()
+    go_back(desk)
     button(card(desk, WOLVES), "Write to senders").click()
     desk.get_by_label("Message").select_option("Is it satire?")
     expect(desk.get_by_role("dialog")).to_contain_text("This is satire.")
@@ -165,22 +168,24 @@ def test_the_report_is_shown_and_downloaded(services, serve, visit, own_archive,
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         book = openpyxl.load_workbook(io.BytesIO(download(page, "Download the spreadsheet")))
         assert dict(book["Summary"].values)["Tips"] == 2
-        page.get_by_label("Until").press_sequentially("01012001")
+        type_date(page.get_by_label("Until"), "01012001")
+        expect(page.locator("main")).to_contain_text("No tips came in this period")
         with page.expect_download() as started:
             click(page, "Download as a page")
         assert started.value.suggested_filename == "report-2001-01-01-to-2001-01-01.html"
-        click(page, "Show")
-        expect(page.locator("main")).to_contain_text("No tips came in this period")
 
 
 def test_a_colleagues_rejection_is_shown_before_it_is_overruled(desk, services, own_archive):
     inbox = Inbox(own_archive, "Bo")
-    type_into(card(desk, GARLIC).get_by_role("textbox"), "It is false.")
+    click(card(desk, GARLIC), "Choose its fact-check")
+    desk.get_by_role("radio").first.check()
+    type_into(desk.get_by_role("dialog").get_by_label("Reply", exact=True), "It is false.")
     editing.reject(inbox, story_of(inbox, GARLIC)["id"], "garlic")
-    desk.keyboard.press("Tab")
-    desk.keyboard.press("Enter")
-    expect(desk.locator("#toast")).to_contain_text("Meanwhile, Bo rejected the fact-check")
+    click(desk.get_by_role("dialog"), "Confirm and reply")
+    expect(desk.get_by_role("alert")).to_contain_text("Bo: rejected the fact-check")
     assert not story_of(inbox, GARLIC)["confirmed"]
+    click(desk.get_by_role("dialog"), "Confirm and reply")
+    assert sent(services, 1) == [(0, "It is false.")]
 
 
 def test_a_reply_that_is_left_as_it_is_goes_out_in_each_senders_language(desk, services):

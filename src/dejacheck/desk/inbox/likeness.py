@@ -17,11 +17,12 @@ from dejacheck.desk.inbox.stories import check_exists
 from dejacheck.models.base import unit
 
 MERGE_COSINE = 0.6
-"""From this cosine a merge is offered. It was chosen on dev by `benchmarks.inbox merges`."""
+"""From this cosine a merge is offered. It was chosen by `python -m benchmarks.inbox merges dev`."""
 _MOST_OFFERED = 2  # For one story.
 _MOST_COMPARED = 200  # Of a story's wordings, the most frequent.
-_LEADERS = """SELECT id, data FROM stories JOIN vectors ON wording = leader
-    WHERE part = 0 AND NOT has_no_claim"""
+_MOST_STORIES = 50_000  # Only the newest are offered, since all of their vectors are read.
+_LEADERS = f"""SELECT id, data FROM stories CROSS JOIN vectors ON wording = leader
+    WHERE part = 0 AND NOT has_no_claim ORDER BY id DESC LIMIT {_MOST_STORIES}"""
 _KEPT_APART = """SELECT json_extract(data, '$.story') FROM history
     WHERE story = ? AND action IN ('split', 'start', 'apart') AND NOT is_undone"""
 

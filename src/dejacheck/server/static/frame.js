@@ -76,10 +76,11 @@ function summary({ fact_checks: count, embedded, can_write, role, name }) {
     t("{count} fact-checks", { count }),
     embedded < 1 && t("{share} embedded", { share }),
   ]);
+  const own = (hasAccount() && name) || t("Team");
   return html`
     <span class="hint">${size}</span>
     ${!can_write && html`<span class="badge">${t("Read-only")}</span>`}
-    ${role !== "guest" && html`<a href=${address("team")}>${(hasAccount() && name) || t("Team")}</a>`}
+    ${role !== "guest" && html`<a href=${address("team")}>${own}</a>`}
     ${token() && button(t("Sign out"), signOut, "plain")}
   `;
 }

@@ -28,15 +28,18 @@ export const wordsOf = (
 function chart(days, lastDay) {
   const highest = Math.max(1, ...days);
   const values = { day: day(lastDay), numbers: days.map((tips) => number(tips)).join(", ") };
-  const bars = days.map(
-    (count) =>
-      html`<i title=${t("{count} tips", { count })} style=${{ height: `${(100 * count) / highest}%` }} />`,
-  );
+  const bars = days.map((count) => {
+    const height = `${(100 * count) / highest}%`;
+    return html`<i title=${t("{count} tips", { count })} style=${{ height }} />`;
+  });
   const label = t("Tips on each day up to {day}: {numbers}", values);
   return html`<span class="chart" role="img" aria-label=${label}>${bars}</span>`;
 }
 
-/** Growth is measured up to the inbox's newest tip, which may be long ago. @param {StoryProps} props */
+/**
+ * Growth is measured up to the inbox's newest tip, which may be long ago.
+ * @param {StoryProps} props
+ */
 function growth({ story: { recent: count }, page }) {
   const isToday = page.last_day === new Date().toLocaleDateString("en-CA");
   if (isToday) return t("{count} in the last day", { count });
@@ -80,9 +83,10 @@ function notices(props) {
     count: story.held,
   });
   const release = button(t("Send it"), () => releaseHeld(story.held, again, story), "plain");
+  const link = html`<a href=${address("story", { id: story.id })}>${remarks}</a>`;
   return html`
     ${story.picks.map(pickOf)}
-    ${story.remarks > 0 && quiet(html`<a href=${address("story", { id: story.id })}>${remarks}</a>`)}
+    ${story.remarks > 0 && quiet(link)}
     ${failed}${story.note && quote(story.note)}
     ${story.flag && warning([sentence(story.flag), " ", seen])}
     ${story.held > 0 && warning([held, " ", release])}

@@ -24,7 +24,12 @@ export const whoGetsIt = ({ replies, held }) =>
     .filter(Boolean)
     .join(" ");
 
-/** @param {StoryProps} props @param {FactCheck} record @param {string} text @param {string} draftKey */
+/**
+ * @param {StoryProps} props
+ * @param {FactCheck} record
+ * @param {string} text
+ * @param {string} draftKey
+ */
 async function confirm(props, record, text, draftKey) {
   const { story, page, again } = props;
   const [kept, setKept] = replyDraft(draftKey);
@@ -50,12 +55,17 @@ function awaitingList({ awaiting: { senders: count, wordings, texts, languages }
   const isShownAbove = wordings === 1 && texts[0] === text.slice(0, 500);
   const more = wordings - texts.length;
   const names = { languages: listed(languages.map(languageName)) };
+  const waiting = t("{count} senders have no reply yet.", { count });
+  const several = t(
+    "They wrote in {languages}. Left as it is, the reply goes to each in their own language.",
+    names,
+  );
   return html`
     <div class="awaiting">
-      <p><b>${t("{count} senders have no reply yet.", { count })}</b> ${!isShownAbove && t("They wrote:")}</p>
+      <p><b>${waiting}</b> ${!isShownAbove && t("They wrote:")}</p>
       ${!isShownAbove && texts.map((each) => quote(each || t("A file, with no text")))}
       ${more > 0 && quiet(t("The story's tips have {count} more wordings.", { count: more }))}
-      ${languages.length > 1 && quiet(t("They wrote in {languages}. Left as it is, the reply goes to each in their own language.", names))}
+      ${languages.length > 1 && quiet(several)}
     </div>
   `;
 }
@@ -82,8 +92,9 @@ export function replyToConfirm(props) {
   /** @param {string} text */
   const sending = (text) =>
     ready && button(sendingLabel(story), () => confirm(props, record, text, draftKey), "primary");
+  const orphaned = warning(t("This story no longer has the answer that your reply is for."));
   return html`
-    ${ready ? awaitingList(story) : warning(t("This story no longer has the answer that your reply is for."))}
+    ${ready ? awaitingList(story) : orphaned}
     ${h(ReplyBox, { record, draftKey, lastChange: story.last_change, sending })}
   `;
 }
@@ -91,22 +102,30 @@ export function replyToConfirm(props) {
 /** @param {Story} story @param {FactCheck} record */
 const dialogKey = (story, record) => `${draftKeyOf(story)} ${record.id}`;
 
-/** For a fact-check that has no reply on the story's card. @param {{story: Story, record: FactCheck}} props */
+/**
+ * For a fact-check that has no reply on the story's card.
+ * @param {{story: Story, record: FactCheck}} props
+ */
 function ReplyFor({ story, record }) {
   const json = { fact_check_id: record.id, post: story.awaiting.texts[0] || story.text };
   const loaded = useLoad(
     json,
     /** @returns {Promise<Reply>} */ (signal) => api("replies", { json, signal }),
   );
+  const draftKey = dialogKey(story, record);
   /** @param {Reply} reply */
   const draw = (reply) => html`
     ${!reply.text && warning(t("It has no rating and no link, so there is no ready reply."))}
-    ${h(ReplyBox, { record: { ...record, reply }, draftKey: dialogKey(story, record), isInDialog: true })}
+    ${h(ReplyBox, { record: { ...record, reply }, draftKey, isInDialog: true })}
   `;
   return html`${awaitingList(story)}${whenLoaded(loaded, draw)}`;
 }
 
-/** @param {StoryProps} props @param {FactCheck | undefined} record @param {string | undefined} text */
+/**
+ * @param {StoryProps} props
+ * @param {FactCheck | undefined} record
+ * @param {string | undefined} text
+ */
 function confirmInDialog(props, record, text) {
   if (!record) throw refusal(t("Choose a fact-check first."));
   if (text === undefined) throw refusal(t("Read the reply first."));
@@ -167,7 +186,8 @@ function AnswerChooser(props) {
   /** @param {FactCheck} record */
   const choice = (record) => html`
     <label class="copy choice" key=${record.id}>
-      <input type="radio" name="id" checked=${record.id === chosen?.id} onChange=${() => setChosen(record)} />
+      <input type="radio" name="id" checked=${record.id === chosen?.id}
+        onChange=${() => setChosen(record)} />
       <div>${recordBody(record)}</div>
     </label>
   `;
@@ -189,12 +209,18 @@ function AnswerChooser(props) {
 /** @param {StoryProps} props */
 export const chooseAnswer = (props) => open(h(AnswerChooser, props));
 
-/** With a `story`, only its replies. @param {number} count @param {Again} again @param {Story} [story] */
+/**
+ * With a `story`, only its replies.
+ * @param {number} count
+ * @param {Again} again
+ * @param {Story} [story]
+ */
 export function releaseHeld(count, again, story) {
   const submit = () => api("inbox/release", { json: { story: story?.id } }).then(again);
-  const risk = t(
-    "This inbox was copied, moved or upgraded. If another copy has sent these replies, their senders will get them twice.",
-  );
+  const risk = [
+    t("This inbox was copied, moved or upgraded."),
+    t("If another copy has sent these replies, their senders will get them twice."),
+  ].join(" ");
   ask(
     { title: t("Send {count} held replies?", { count }), label: t("Send"), submit },
     html`<p>${risk}</p>`,

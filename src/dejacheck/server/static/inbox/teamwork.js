@@ -16,8 +16,9 @@ const TAGS_SHOWN = 30;
 export function labelsOf({ assignee, tags }) {
   if (!assignee && !tags.length) return null;
   /** @param {Query} query @param {string} label */
-  const badge = (query, label) =>
-    html`<a class="badge" dir="auto" href=${address("inbox", { ...query, show: "all" })}>${label}</a>`;
+  const badge = (query, label) => html`
+    <a class="badge" dir="auto" href=${address("inbox", { ...query, show: "all" })}>${label}</a>
+  `;
   return html`
     <p class="size">
       ${assignee && badge({ assignee }, t("Assigned to {name}", { name: assignee }))}

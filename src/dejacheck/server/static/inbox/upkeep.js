@@ -22,11 +22,14 @@ export function forgetSender(again) {
   /** @param {Record<string, string>} values */
   const submit = ({ sender }) => erase({ senders: [sender] }).then(again);
   const input = html`<input name="sender" dir="auto" required autocomplete="off" />`;
+  const effect = t(
+    "All their tips are erased from every file of the archive. This cannot be undone.",
+  );
   ask(
     { title: t("Forget a sender"), label: t("Erase"), submit },
     html`
       ${field(t("Their phone number, e-mail address or name in a chat"), input)}
-      ${quiet(t("All their tips are erased from every file of the archive. This cannot be undone."))}
+      ${quiet(effect)}
     `,
   );
 }
@@ -96,7 +99,9 @@ export async function editSettings() {
       ],
       { name, value: value ? "yes" : "" },
     );
-  const days = html`<input name="days" type="number" min="0" required defaultValue=${now.keep_days} />`;
+  const days = html`
+    <input name="days" type="number" min="0" required defaultValue=${now.keep_days} />
+  `;
   const approve = either(
     "approve",
     now.approve_replies,
@@ -110,12 +115,16 @@ export async function editSettings() {
     t("Only acknowledge the tip"),
   );
   const language = html`<input name="language" defaultValue=${now.language} />`;
+  const risk = [
+    t("A post that differs from a checked claim in one word can match it."),
+    t("With replies at once, its sender gets the wrong verdict."),
+  ].join(" ");
   ask(
     { title: t("Inbox settings"), submit },
     html`
       ${field(t("Days that a tip is kept"), days)}${quiet(t("With 0, tips are kept for ever."))}
       ${field(t("When a bot's tip matches"), approve)}
-      ${quiet(t("A post that differs from a checked claim in one word can match it. With replies at once, its sender gets the wrong verdict."))}
+      ${quiet(risk)}
       ${field(t("Until an editor confirms"), offer)}
       ${field(t("The bots' language, where a sender's is not known"), language)}
       ${quiet(t("Give its code, such as pt. If it is empty, the bots guess."))}

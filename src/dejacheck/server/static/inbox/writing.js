@@ -31,7 +31,9 @@ function WritingForm({ story, page, again, saved }) {
   }
   /** @type {Choice[]} */
   const names = Object.keys(saved).map((each) => [each, t("Saved reply: {name}", { name: each })]);
-  const box = html`<textarea rows="4" dir="auto" required value=${text} onInput=${withValue(setText)} />`;
+  const box = html`
+    <textarea rows="4" dir="auto" required value=${text} onInput=${withValue(setText)} />
+  `;
   const texts = saved[name] ?? {};
   const preview = html`
     ${quote(texts[language.code] ?? texts.en ?? Object.values(texts)[0])}
@@ -74,7 +76,11 @@ function correct({ fact_check_id, fact_check: record, senders: count, text: offe
   );
 }
 
-/** For a fact-check that senders got with an earlier rating. @param {Correction} each @param {Again} again */
+/**
+ * For a fact-check that senders got with an earlier rating.
+ * @param {Correction} each
+ * @param {Again} again
+ */
 export function correctionNotice(each, again) {
   const { senders: count, fact_check: record } = each;
   const what = each.withdrawn
@@ -82,7 +88,8 @@ export function correctionNotice(each, again) {
     : t("{count} senders got a fact-check whose rating has changed.", { count });
   return html`
     <div class="panel" key=${each.fact_check_id}>
-      ${warning(what)}${record && html`<p class="claim" dir="auto">${record.claim || record.title}</p>`}
+      ${warning(what)}
+      ${record && html`<p class="claim" dir="auto">${record.claim || record.title}</p>`}
       ${button(t("Send a correction…"), () => correct(each, again), "primary")}
     </div>
   `;

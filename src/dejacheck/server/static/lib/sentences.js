@@ -6,6 +6,8 @@ import { filled, language } from "./language.js";
 
 /** The parts of a pattern that are themselves the server's words. */
 const NESTED = ["reason", "place", "detail"];
+/** These end at a colon, since what follows one is a sentence of its own. */
+const NAMES = ["place", "detail", "id", "name", "number"];
 const DEEPEST = 6;
 const LONGEST = 4000;
 
@@ -17,9 +19,9 @@ function expressionOf(key) {
   const pieces = key.split(/\{(\w+)\}/).map((piece, at) => {
     if (at % 2 === 0) return piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     if (piece === "count") return "(?<count>[\\d,]+)";
-    // A colon ends a place, and what follows it is a sentence of its own.
-    const isPlace = key.startsWith(`{${piece}}`) && piece !== "reason";
-    return isPlace ? `(?<${piece}>(?:(?!: ).)*?)` : `(?<${piece}>.*?)`;
+    const endsAtColon =
+      NAMES.includes(piece) || (key.startsWith(`{${piece}}`) && piece !== "reason");
+    return endsAtColon ? `(?<${piece}>(?:(?!: ).)*?)` : `(?<${piece}>.*?)`;
   });
   return new RegExp(`^${pieces.join("")}$`, "s");
 }

@@ -57,9 +57,12 @@ function explanation(result, query) {
 function hiddenByFilters({ result: { hidden }, query }) {
   if (!hidden.length) return null;
   const clear = () => go("search", { ...query, ...NO_FILTERS });
+  const what = t("The filters hide {count} fact-checks that may cover this post.", {
+    count: hidden.length,
+  });
   return html`
     <div class="panel hidden-matches">
-      ${warning(t("The filters hide {count} fact-checks that may cover this post.", { count: hidden.length }))}
+      ${warning(what)}
       ${button(t("Search without the filters"), clear)}${hidden.map(attachedRecord)}
     </div>
   `;
@@ -85,7 +88,9 @@ function feedbackButtons(match, { result, again }) {
     return changeFeedback("feedback", { json }, again);
   };
   return html`
-    <div class="row">${button(t("Same claim"), give(true))}${button(t("Not the same"), give(false))}</div>
+    <div class="row">
+      ${button(t("Same claim"), give(true))}${button(t("Not the same"), give(false))}
+    </div>
   `;
 }
 
@@ -126,13 +131,16 @@ function groupCard(group, props) {
   /** @param {Match} record */
   const reply = (record) =>
     h(ReplyBox, { record, draftKey: JSON.stringify([query.text, query.file, record.id]) });
+  /** @param {Match} record */
+  const folded = (record) =>
+    html`<details><summary>${t("Reply with this one")}</summary>${reply(record)}</details>`;
   const { passage, links } = first.evidence;
   const inPost = html`<blockquote dir="auto">${highlighted(passage, first.evidence)}</blockquote>`;
   const others = copies.map(
     (match) => html`
       <div class="copy" key=${match.id}>
         ${recordBody(match)}${feedbackButtons(match, props)}
-        ${match.reply && html`<details><summary>${t("Reply with this one")}</summary>${reply(match)}</details>`}
+        ${match.reply && folded(match)}
       </div>
     `,
   );

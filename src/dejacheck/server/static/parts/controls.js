@@ -41,7 +41,11 @@ export const withValue = (take) => (/** @type {{currentTarget: HTMLInputElement}
 /**
  * With no `onChoose`, `value` is only what it starts with, and its form reads it by its `name`.
  * @param {Choice[]} choices
- * @param {{value?: string, name?: string, label?: string, onChoose?: (value: string) => unknown}} own
+ * @param {object} own
+ * @param {string} [own.value]
+ * @param {string} [own.name]
+ * @param {string} [own.label]
+ * @param {(value: string) => unknown} [own.onChoose]
  */
 export function select(choices, { value = "", name, label, onChoose }) {
   const control = onChoose ? { value, onChange: withValue(onChoose) } : {};

@@ -60,5 +60,9 @@ export function Dialog({ title, submit, label = t("Save"), extra, children }) {
 
 let opened = 0;
 
-/** For a dialog whose fields keep their own values. @param {DialogProps} props @param {View} fields */
+/**
+ * For a dialog whose fields keep their own values.
+ * @param {DialogProps} props
+ * @param {View} fields
+ */
 export const ask = (props, fields) => open(h(Dialog, { ...props, key: ++opened }, fields));

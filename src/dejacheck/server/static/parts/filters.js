@@ -53,7 +53,10 @@ function control(name, value, onChoose) {
   return select([["", t("Any")], ...byLabel(choices)], { value, onChoose });
 }
 
-/** `onChange` gets the filters that have changed. @param {{values: Query, onChange: (changes: Query) => void}} props */
+/**
+ * `onChange` gets the filters that have changed.
+ * @param {{values: Query, onChange: (changes: Query) => void}} props
+ */
 export function FilterBar({ values, onChange }) {
   const [startsOpen] = useState(isFiltered(values));
   const fields = NAMES.map((name) =>

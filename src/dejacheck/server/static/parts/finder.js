@@ -6,7 +6,9 @@ import { t } from "../lib/language.js";
 import { html } from "../lib/view.js";
 import { withValue } from "./controls.js";
 
-/** @param {{label: string, words?: string, onFind: (words: string) => void, children?: View}} props */
+/**
+ * @param {{label: string, words?: string, onFind: (words: string) => void, children?: View}} props
+ */
 export function Finder({ label, words = "", onFind, children }) {
   const [typed, setTyped] = draft(`find ${here().name} ${words}`, words);
   /** @param {Event} event */

@@ -103,12 +103,13 @@ export function FollowedJob({ id, kinds, back, result, above }) {
   }
 
   const cancel = () => api(jobPath(id), { method: "DELETE" }).then(loaded.again);
+  const problems = job && !isOpen(job) && job.problem_count > 0 && warnings(job);
   return html`
     <div class="row">
       ${back}${job && isOpen(job) && mayEnd(job) && button(t("Cancel"), cancel)}
       <bdi class="quiet">${job?.filename}</bdi>
     </div>
     ${failure(error)}${job && above?.(job)}
-    <div key=${id}>${outcome()}${job && !isOpen(job) && job.problem_count > 0 && warnings(job)}</div>
+    <div key=${id}>${outcome()}${problems}</div>
   `;
 }

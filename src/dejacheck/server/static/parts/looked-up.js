@@ -16,6 +16,8 @@ import { attachedRecord } from "./record.js";
 
 const SHOWN_CHARACTERS = 500;
 
+/** @typedef {{posts: number, distinct: number, skipped: number, statuses: Counts}} RowCounts */
+/** @typedef {Record<string, number>} Counts */
 /** @typedef {{job: Job, query: Query}} ResultProps */
 
 /** @param {string} text */
@@ -64,10 +66,7 @@ function rowCard({ number, status, text, matches, notes, error }) {
 
 /** @param {ResultProps} props */
 export function Rows(props) {
-  const { posts, distinct, statuses, skipped } =
-    /** @type {{posts: number, distinct: number, skipped: number, statuses: Record<string, number>}} */ (
-      props.job.result
-    );
+  const { posts, distinct, statuses, skipped } = /** @type {RowCounts} */ (props.job.result);
   const refused = skipped + (statuses.refused ?? 0);
   const found = ["match", "possible", "none", "no_text"].filter((name) => statuses[name]);
   const lists = {
@@ -76,9 +75,10 @@ export function Rows(props) {
     ...(refused > 0 && { refused: counted(t("Not looked up"), refused) }),
   };
   const headline = t("{count} posts, {distinct} distinct", { count: posts, distinct });
+  const own = { route: "rows", key: "rows", lists, nothing: t("There are none.") };
   return html`
     ${headed("match", headline, download(props.job, t("Download the results"), "results.xlsx"))}
-    ${useLists(props, { route: "rows", key: "rows", lists, nothing: t("There are none.") }, rowCard)}
+    ${useLists(props, own, rowCard)}
   `;
 }
 

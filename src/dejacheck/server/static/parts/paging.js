@@ -27,11 +27,12 @@ export function pageLinks(screen, query, total) {
     html`<a class="button" href=${address(screen, { ...query, offset: to })}>${label}</a>`;
   const lastPage = Math.max(0, Math.ceil(total / PAGE) - 1) * PAGE;
   const place = { first: offset + 1, last: Math.min(total, offset + PAGE), total };
+  const where = t("{first} to {last} of {total}", place);
   return html`
     <div class="row">
       ${offset > 0 && link(t("Previous"), Math.min(lastPage, Math.max(0, offset - PAGE)))}
       ${offset + PAGE < total && link(t("Next"), offset + PAGE)}
-      ${offset < total && html`<span class="quiet">${t("{first} to {last} of {total}", place)}</span>`}
+      ${offset < total && html`<span class="quiet">${where}</span>`}
     </div>
   `;
 }

@@ -14,7 +14,9 @@ import { quiet } from "./pieces.js";
 const ANOTHER = "";
 const FIELDS = "{claim}, {rating}, {publisher}, {date}, {url}";
 
-/** @param {{first: string, builtIn: Record<string, string>, onSaved: (code: string) => void}} props */
+/**
+ * @param {{first: string, builtIn: Record<string, string>, onSaved: (code: string) => void}} props
+ */
 function TemplateForm({ first, builtIn, onSaved }) {
   const seen = useRef({ ...state.templates });
   const [chosen, setChosen] = useState(first);
@@ -53,6 +55,10 @@ function TemplateForm({ first, builtIn, onSaved }) {
   const code = html`<input name="code" required pattern=" *[A-Za-z\\-]+ *" />`;
   const text = typed[chosen] ?? seen.current[chosen] ?? seen.current.en;
   const reset = () => type(builtIn[chosen] ?? builtIn.en);
+  const box = html`<textarea rows="4" dir="auto" value=${text} onInput=${withValue(type)} />`;
+  const rule = t(
+    "A sentence with an empty field is left out. A claim is quoted only with its rating.",
+  );
   return h(
     Dialog,
     {
@@ -65,9 +71,9 @@ function TemplateForm({ first, builtIn, onSaved }) {
         ${field(t("Language"), select(choices, { value: chosen, onChoose: setChosen }))}
         ${chosen === ANOTHER && field(t("Its code, such as sw"), code)}
       </div>
-      ${field(t("Template"), html`<textarea rows="4" dir="auto" value=${text} onInput=${withValue(type)} />`)}
+      ${field(t("Template"), box)}
       ${quiet(t("It can use these fields: {fields}.", { fields: FIELDS }))}
-      ${quiet(t("A sentence with an empty field is left out. A claim is quoted only with its rating."))}
+      ${quiet(rule)}
     `,
   );
 }

@@ -26,7 +26,10 @@ const NO_COLUMN = "-";
  * @property {(preview: Preview, options: Query) => View} [remark]
  */
 
-/** With no `choices`, it is typed. @typedef {{label: string, choices?: Choice[], hint?: string}} Option */
+/**
+ * With no `choices`, it is typed.
+ * @typedef {{label: string, choices?: Choice[], hint?: string}} Option
+ */
 
 /** @returns {Option} */
 export const encodingOption = () => ({
@@ -105,6 +108,7 @@ function table({ rows }, { labels }) {
         name === "time" && row.time ? moment(`${row.time.replace(" ", "T")}Z`) : row[name];
       return html`<td dir="auto" class=${name}>${text}</td>`;
     });
+  const zones = t("A time with no zone is taken as UTC. Times are shown in your own zone.");
   return html`
     ${quiet(t("The first are read like this:"))}
     <div class="scrolls" tabIndex="0" role="region" aria-label=${t("Preview")}>
@@ -113,7 +117,7 @@ function table({ rows }, { labels }) {
         <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
       </table>
     </div>
-    ${names.includes("time") && quiet(t("A time with no zone is taken as UTC. Times are shown in your own zone."))}
+    ${names.includes("time") && quiet(zones)}
   `;
 }
 
@@ -177,15 +181,21 @@ function Choices({ purpose, action, start, children, file, fileId }) {
   );
   const shown = { ...loaded, data: loaded.error ? undefined : preview };
 
+  const outcome = whenLoaded(
+    shown,
+    (data) => previewOf(data, purpose, reading.options),
+    t("Reading the file…"),
+  );
+  const filters = h(FilterBar, { values: filtersOf(reading.options), onChange: choose });
   return html`
     <form ...${form.props}>
       ${children}
       <div class="fields">${columns}</div>
       <div class="fields">${options}</div>
       <div aria-live="polite" aria-busy=${isStale}>
-        ${whenLoaded(shown, (data) => previewOf(data, purpose, reading.options), t("Reading the file…"))}
+        ${outcome}
       </div>
-      ${purpose.of === "posts" && h(FilterBar, { values: filtersOf(reading.options), onChange: choose })}
+      ${purpose.of === "posts" && filters}
       ${form.problem}
       <div class="row">
         <button class="primary" disabled=${!canStart} aria-busy=${form.isBusy}>${action}</button>
@@ -211,12 +221,13 @@ export function UploadForm({ screen, query, prompt, ...rest }) {
   /** @param {File[]} files */
   const take = (files) => chooseFile(screen, query, files);
   useDropOrPaste(take);
+  const hint = html`<span class="quiet hint">${t("Or drop it anywhere here.")}</span>`;
   return html`
     <div class="panel">
       <p>${prompt}</p>
       <div class="row">
         ${fileButton(t("Choose a file"), take)}
-        ${file ? html`<bdi>${file.name}</bdi>` : html`<span class="quiet hint">${t("Or drop it anywhere here.")}</span>`}
+        ${file ? html`<bdi>${file.name}</bdi>` : hint}
       </div>
       ${file && h(Choices, { ...rest, file, fileId: query.file, key: query.file })}
     </div>

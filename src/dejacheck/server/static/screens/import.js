@@ -42,7 +42,11 @@ function consequence(onConflict) {
   return t("The stored fact-checks stay, and those rows are left out.");
 }
 
-/** What the import will do, as the server has planned it. @param {Preview} preview @param {Query} options */
+/**
+ * What the import will do, as the server has planned it.
+ * @param {Preview} preview
+ * @param {Query} options
+ */
 function forecast({ changes, conflicts, edits_undone: edits, removals_undone: removals }, options) {
   const counts = Object.entries(changeLabels()).flatMap(([name, label]) =>
     changes?.[name] ? [`${number(changes[name])} ${label}`] : [],
@@ -50,12 +54,14 @@ function forecast({ changes, conflicts, edits_undone: edits, removals_undone: re
   const taken = t("The archive has {count} ids of this file for other claims.", {
     count: conflicts,
   });
+  const lost = t("Your corrections to {count} fact-checks will be lost.", { count: edits });
+  const returning = t("{count} fact-checks that you removed will come back.", { count: removals });
   return html`
     <div class="forecast">
       <p>${t("If you import this: {changes}.", { changes: counts.join(", ") })}</p>
       ${conflicts > 0 && warning(`${taken} ${consequence(options.on_conflict)}`)}
-      ${edits > 0 && warning(t("Your corrections to {count} fact-checks will be lost.", { count: edits }))}
-      ${removals > 0 && warning(t("{count} fact-checks that you removed will come back.", { count: removals }))}
+      ${edits > 0 && warning(lost)}
+      ${removals > 0 && warning(returning)}
     </div>
   `;
 }

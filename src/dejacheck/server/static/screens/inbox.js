@@ -102,7 +102,9 @@ function Tools(/** @type {{view: Query, page?: StoryPage, again: Again}} */ { vi
     <details class="filters" open=${startsOpen}>
       <summary>${t("Find, filter and more")}</summary>
       <div class="row">
-        <a class="button primary" href=${address("posts", { as: "tips" })}>${t("Add a file of tips")}</a>
+        <a class="button primary" href=${address("posts", { as: "tips" })}>
+          ${t("Add a file of tips")}
+        </a>
         ${button(t("Add one tip"), () => addTip(again))}
         ${button(isFiltered ? t("Export all that fit") : t("Export all"), exportAll)}
         ${archive().role === "admin" && button(t("Settings"), editSettings, "plain")}
@@ -126,10 +128,13 @@ function remarks(view, page, again) {
     ? t("Only the tips that pass the filters are counted.")
     : t("Only the stories that fit are counted.");
   const clear = html`<a href=${address("inbox", { show: view.show })}>${t("Clear filters")}</a>`;
+  const waiting = t("{count} new tips are still to be grouped and looked up.", {
+    count: page.waiting,
+  });
   return html`
     ${page.held > 0 && warning([held, " ", release])}
     ${FILTERS.some((name) => view[name]) && quiet([counts, " ", clear])}
-    ${page.waiting > 0 && quiet(t("{count} new tips are still to be grouped and looked up.", { count: page.waiting }))}
+    ${page.waiting > 0 && quiet(waiting)}
   `;
 }
 
@@ -140,7 +145,9 @@ function tick(story) {
   const onChange = () =>
     setTicked(isTicked ? ticked.filter((id) => id !== story.id) : [...ticked, story.id]);
   const label = t("Tick to merge: {story}", { story: headlineOf(story).slice(0, 60) });
-  return html`<input type="checkbox" aria-label=${label} checked=${isTicked} onChange=${onChange} />`;
+  return html`
+    <input type="checkbox" aria-label=${label} checked=${isTicked} onChange=${onChange} />
+  `;
 }
 
 /** @param {Again} again */
@@ -156,13 +163,18 @@ function mergeBar(again) {
   `;
 }
 
-const welcome = () => html`
-  <div class="panel welcome">
-    <h2>${t("No tips yet")}</h2>
-    <p>${t("Tips about one claim form a story. When a fact-check for it arrives, the story shows here with its reply.")}</p>
-    <a href=${address("posts", { as: "tips" })}>${t("Start with a file of tips")}</a>
-  </div>
-`;
+function welcome() {
+  const what = t(
+    "Tips about one claim form a story. When a fact-check for it arrives, the story shows here with its reply.",
+  );
+  return html`
+    <div class="panel welcome">
+      <h2>${t("No tips yet")}</h2>
+      <p>${what}</p>
+      <a href=${address("posts", { as: "tips" })}>${t("Start with a file of tips")}</a>
+    </div>
+  `;
+}
 
 /** @param {{query: Query}} props */
 export function Screen({ query }) {
@@ -207,8 +219,11 @@ export function Screen({ query }) {
     `;
   }
 
+  const effect = t(
+    "This archive's system has no verifier, so tips are not answered automatically.",
+  );
   return html`
-    ${noVerifier(t("This archive's system has no verifier, so tips are not answered automatically."))}
+    ${noVerifier(effect)}
     ${h(Tools, { view, page, again })}${failure(loaded.error)}
     ${page ? list(page) : !loaded.error && loading()}${mergeBar(again)}
   `;

@@ -104,8 +104,9 @@ function OtherWays({ job }) {
   if (!upload)
     return quiet(t("This browser does not have the file. Choose it again to do more with it."));
   const others = ways().filter(([kind]) => kind !== job.kind);
+  const buttons = others.map(([kind, { label }]) => button(label, () => switchTo(kind, upload)));
   return html`
-    <div class="row">${others.map(([kind, { label }]) => button(label, () => switchTo(kind, upload)))}</div>
+    <div class="row">${buttons}</div>
   `;
 }
 
@@ -113,9 +114,10 @@ function OtherWays({ job }) {
 function keptTips(job) {
   const { added, known, forgotten } = /** @type {Record<string, number>} */ (job.result);
   const stories = address("inbox", { show: "all" });
+  const erased = t("{count} were erased earlier, and stay so.", { count: forgotten });
   const content = html`
     ${known > 0 && html`<p>${t("{count} were stored already.", { count: known })}</p>`}
-    ${forgotten > 0 && html`<p>${t("{count} were erased earlier, and stay so.", { count: forgotten })}</p>`}
+    ${forgotten > 0 && html`<p>${erased}</p>`}
     <div class="row"><a class="button primary" href=${stories}>${t("See the stories")}</a></div>
   `;
   return headed("match", t("{count} tips added", { count: added }), content);
@@ -158,10 +160,11 @@ export function Screen({ query }) {
     },
     html`<fieldset><legend class="unseen">${t("What to do with it")}</legend>${choices}</fieldset>`,
   );
+  const lead = t("See it as rows or as groups, download the answers, or keep it in the inbox.");
   return html`
     ${firstImport()}
     ${noVerifier(t("This archive's system has no verifier, so it cannot group posts by claim."))}
-    <p class="lead">${t("See it as rows or as groups, download the answers, or keep it in the inbox.")}</p>
+    <p class="lead">${lead}</p>
     ${form}
   `;
 }

@@ -65,7 +65,9 @@ function table(
       <tr>
         <td class="label"><bdi>${label}</bdi></td>
         ${values.map((value) => html`<td>${number(value)}</td>`)}
-        <td class="bar"><i class="part0" style=${{ width: `${(100 * values[0]) / highest}%` }} /></td>
+        <td class="bar">
+          <i class="part0" style=${{ width: `${(100 * values[0]) / highest}%` }} />
+        </td>
       </tr>
     `,
   );

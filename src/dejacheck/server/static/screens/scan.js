@@ -41,7 +41,9 @@ function result(job, query) {
   `;
 }
 
-/** A file is scanned in place of the pasted text, which is out of sight until the file is taken out. */
+/**
+ * A file is scanned in place of the pasted text, which is out of sight until the file is taken out.
+ */
 function ScanForm(/** @type {{query: Query}} */ { query }) {
   const [typed, setTyped] = draft("transcript", /** @type {Query} */ ({}));
   const file = useKeptFile(query.file);
@@ -103,11 +105,12 @@ export function Screen({ query }) {
       result: (job) => result(job, query),
     });
   }
+  const lead = t("Sentences that repeat a checked claim are listed, with their speaker and time.");
   return (
     noVerifier(t("This archive's system has no verifier, so it cannot scan a transcript.")) ||
     html`
       ${firstImport()}
-      <p class="lead">${t("Sentences that repeat a checked claim are listed, with their speaker and time.")}</p>
+      <p class="lead">${lead}</p>
       ${h(ScanForm, { query })}
     `
   );

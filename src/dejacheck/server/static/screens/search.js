@@ -47,7 +47,11 @@ async function search(
 }
 
 /**
- * @param {{file: File, words?: string, onType: (words: string) => void, onRemove: () => void}} props
+ * @param {object} props
+ * @param {File} props.file
+ * @param {string} [props.words] Those that were read or heard in it, once they are known.
+ * @param {(words: string) => void} props.onType
+ * @param {() => void} props.onRemove
  */
 function Attachment({ file, words, onType, onRemove }) {
   const url = useMemo(() => URL.createObjectURL(file), [file]);

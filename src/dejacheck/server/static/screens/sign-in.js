@@ -12,13 +12,16 @@ import { whenLoaded } from "../parts/pieces.js";
 
 export const title = () => t("Sign in");
 
-const whyThereIsNoWayIn = () => html`
-  <div class="panel narrow" role="alert">
-    <p>${t("You reached this server through a proxy or a tunnel, so you must sign in. It has no accounts yet.")}</p>
-    <p>${t("Ask whoever runs it to make you an account, and then reload this page.")}</p>
-    <p>${t("They can do that under Team, on the server's own machine.")}</p>
-  </div>
-`;
+function whyThereIsNoWayIn() {
+  const lines = [
+    t(
+      "You reached this server through a proxy or a tunnel, so you must sign in. It has no accounts yet.",
+    ),
+    t("Ask whoever runs it to make you an account, and then reload this page."),
+    t("They can do that under Team, on the server's own machine."),
+  ].map((line) => html`<p>${line}</p>`);
+  return html`<div class="panel narrow" role="alert">${lines}</div>`;
+}
 
 /** @param {string} typed */
 async function signInWithToken(typed) {
@@ -49,7 +52,9 @@ function SignInForm({ hasAccounts }) {
     if (first instanceof HTMLElement) first.focus();
   }, [withToken]);
   const name = html`<input name="name" required autocomplete="username" autocapitalize="none" />`;
-  const secret = html`<input name="password" type="password" required autocomplete="current-password" />`;
+  const secret = html`
+    <input name="password" type="password" required autocomplete="current-password" />
+  `;
   const other = withToken ? t("Use an account") : t("Use a token");
   return html`
     <form class="panel narrow" ...${form.props}>

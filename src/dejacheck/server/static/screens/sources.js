@@ -89,11 +89,18 @@ function SourceForm({ again }) {
   };
   const toggle = () => setTyped({ ...typed, pictures: !typed.pictures });
   const refreshAll = () => api("sources/refresh", { method: "POST" }).then(again);
+  const hint = t(
+    "It can lead to a feed, a sitemap, a WordPress site, a file or Google's Fact Check API.",
+  );
+  const onlyField = field(
+    t("Only pages whose link has this text (optional)"),
+    input("only", { placeholder: "/fact-check/" }),
+  );
   return html`
     <form class="panel" ...${form.props}>
       ${field(t("Link"), input("url", { required: true, inputMode: "url" }))}
-      ${quiet(t("It can lead to a feed, a sitemap, a WordPress site, a file or Google's Fact Check API."))}
-      ${field(t("Only pages whose link has this text (optional)"), input("only", { placeholder: "/fact-check/" }))}
+      ${quiet(hint)}
+      ${onlyField}
       <label class="choice">
         <input type="checkbox" checked=${typed.pictures} onChange=${toggle} />
         ${t("Fetch the pictures that claims came with")}

@@ -118,9 +118,20 @@ function tickedBar(id, total, again) {
   `;
 }
 
-/** @param {number} id @param {number} offset @param {AbortSignal} signal */
+/**
+ * @typedef {object} WholeStory
+ * @property {number} total
+ * @property {Tip[]} tips
+ * @property {HistoryEntry[]} history
+ * @property {Correction[]} corrections
+ * @property {StoryPage} page
+ */
+
+/**
+ * @param {number} id @param {number} offset @param {AbortSignal} signal
+ * @returns {Promise<WholeStory>}
+ */
 async function load(id, offset, signal) {
-  /** @type {[{total: number, tips: Tip[]}, {history: HistoryEntry[]}, {corrections: Correction[]}, StoryPage]} */
   const [tips, history, corrections, page] = await Promise.all([
     api(`${storyPath({ id })}/tips`, { query: { offset, limit: PAGE }, signal }),
     api(`${storyPath({ id })}/history`, { signal }),
@@ -151,10 +162,11 @@ export function Screen({ query }) {
       ${pageLinks("story", query, total)}${tickedBar(id, total, again)}
     `;
   });
+  const merged = address("story", { id: mergedInto });
   return html`
     <div class="row">
       <a href=${address("inbox", { show: "all" })}>${t("All stories")}</a>
-      ${mergedInto > 0 && html`<a href=${address("story", { id: mergedInto })}>${t("Open the merged story")}</a>`}
+      ${mergedInto > 0 && html`<a href=${merged}>${t("Open the merged story")}</a>`}
     </div>
     ${content}
   `;

@@ -32,7 +32,8 @@ const nameField = () => field(t("Name"), html`<input name="name" required autoco
 /** @param {string} label */
 function passwordField(label, name = "password") {
   const input = html`
-    <input name=${name} type="password" required minLength=${SHORTEST_PASSWORD} autocomplete="new-password" />
+    <input name=${name} type="password" required minLength=${SHORTEST_PASSWORD}
+      autocomplete="new-password" />
   `;
   return [
     field(label, input),
@@ -65,7 +66,9 @@ function changeOwnPassword() {
     await signOut();
     toast(t("Your password is changed. Sign in with the new one."));
   }
-  const present = html`<input name="password" type="password" required autocomplete="current-password" />`;
+  const present = html`
+    <input name="password" type="password" required autocomplete="current-password" />
+  `;
   ask({ title: t("Change your password"), submit }, [
     field(t("Present password"), present),
     passwordField(t("New password"), "new_password"),
@@ -170,13 +173,16 @@ function Members() {
     { everyMs: POLL_MS },
   );
   const { again } = loaded;
+  const none = t("There are no accounts. One person on their own machine needs none.");
   return whenLoaded(
     loaded,
     ([{ users }, { tokens }]) => html`
       <h2 class="section">${t("People")}</h2>
-      ${!users.length && quiet(t("There are no accounts. One person on their own machine needs none."))}
+      ${!users.length && quiet(none)}
       ${users.map((user) => userCard(user, again))}
-      <div class="row">${button(t("Add a person"), () => addUser(!users.length, again), "primary")}</div>
+      <div class="row">
+        ${button(t("Add a person"), () => addUser(!users.length, again), "primary")}
+      </div>
       ${archive().name && h(Programs, { tokens, again })}
     `,
   );
@@ -184,8 +190,9 @@ function Members() {
 
 export function Screen() {
   const isAdmin = archive().role === "admin" && archive().can_write;
+  const change = button(t("Change your password"), changeOwnPassword);
   return html`
-    ${hasAccount() && html`<div class="row">${button(t("Change your password"), changeOwnPassword)}</div>`}
+    ${hasAccount() && html`<div class="row">${change}</div>`}
     ${isAdmin ? h(Members, null) : quiet(t("Only an admin can manage the team."))}
   `;
 }

@@ -79,11 +79,12 @@ function edit(item, again) {
   }
   const first = texts[language] ?? texts.en ?? "";
   const extra = builtIn && button(t("Reset to the built-in one"), reset, "plain");
+  const box = html`<textarea name="text" rows="5" dir="auto" required defaultValue=${first} />`;
   ask(
     { title: `${label} (${languageName(language)})`, submit, extra },
     html`
       ${!item.name && field(t("Name"), html`<input name="name" required pattern=".*[^ .].*" />`)}
-      ${field(t("Text"), html`<textarea name="text" rows="5" dir="auto" required defaultValue=${first} />`)}
+      ${field(t("Text"), box)}
     `,
   );
 }
@@ -119,7 +120,12 @@ function chooseAnotherLanguage() {
   );
 }
 
-/** The desk's, and the built-in ones. @param {string} kind @param {AbortSignal} signal @returns {Promise<Texts[]>} */
+/**
+ * The desk's, and the built-in ones.
+ * @param {string} kind
+ * @param {AbortSignal} signal
+ * @returns {Promise<Texts[]>}
+ */
 const both = (kind, signal) =>
   Promise.all(
     [false, true].map((built_in) => api(`inbox/${kind}`, { query: { built_in }, signal })),
@@ -154,7 +160,8 @@ export function Screen({ query: { language = pageLanguage.code } }) {
     });
     return html`
       <div class="row ends">
-        ${field(t("Language"), choice)}${button(t("Another language"), chooseAnotherLanguage, "plain")}
+        ${field(t("Language"), choice)}
+        ${button(t("Another language"), chooseAnotherLanguage, "plain")}
       </div>
       <h2 class="section">${t("Saved replies")}</h2>
       ${cards("saved-replies", saved)}
@@ -163,9 +170,12 @@ export function Screen({ query: { language = pageLanguage.code } }) {
       ${cards("texts", texts)}
     `;
   });
+  const origin = t(
+    "A language model wrote and translated the built-in texts. Have a speaker read those that your senders will get.",
+  );
   return html`
     <a href=${address("inbox", { show: "all" })}>${t("All stories")}</a>
-    ${quiet(t("A language model wrote and translated the built-in texts. Have a speaker read those that your senders will get."))}
+    ${quiet(origin)}
     ${content}
   `;
 }
