@@ -84,7 +84,9 @@ def test_a_language_has_every_text_with_its_values(code, name):
             may_lack = set() if form == "other" else {"{count}"}
             assert text.strip() and set(PLACEHOLDER.findall(text)) - may_lack == wanted - may_lack
     untranslated = [
-        key for key in own if own[key] == english[key] and len(str(own[key]).split()) > 5
+        key
+        for key in own
+        if own[key] == english[key] and len(forms_of(own[key])["other"].split()) > 5
     ]
     assert code == "en" or not untranslated
 

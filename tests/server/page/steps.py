@@ -20,7 +20,7 @@ def tab_to(control):
 
 def type_date(control, month_day_year):
     """Digit by digit, as in the United States."""
-    tab_to(control)
+    control.focus()  # Shift+Tab would lead to its year.
     control.page.keyboard.type(month_day_year, delay=50)
 
 

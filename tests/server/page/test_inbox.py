@@ -104,7 +104,7 @@ def test_screens_say_at_once_that_there_is_no_verifier(visit, serve, bm25, cli):
         for screen, effect in effects.items():
             page.goto(f"{server.url}/#{screen}")
             expect(page.locator("main .warning")).to_contain_text(effect)
-            expect(page.locator("[type=file]")).to_have_count(screen == "posts")
+            expect(page.locator("[type=file]")).to_have_count(int(screen == "posts"))
         choose(page, "tips.txt", FERRY.claim)
         expect(page.get_by_role("radio")).to_have_count(2)
         expect(page.get_by_label("See it as groups")).to_have_count(0)

@@ -31,7 +31,7 @@ PASSWORD = "a long password"
 
 
 def sign_in(page, name, password=PASSWORD):
-    type_into(page.get_by_label("Name", exact=True), name)
+    type_into(page.locator("main").get_by_label("Name", exact=True), name)
     type_into(page.get_by_label("Password", exact=True), password)
     page.keyboard.press("Enter")
 
@@ -149,11 +149,15 @@ def test_a_saved_reply_and_a_correction_reach_their_senders(desk, services, own_
     own_archive.edit("garlic", rating="Misleading")
     desk.reload()
     click(desk, "Send a correction…")
-    type_into(desk.get_by_label("Correction", exact=True), "We were wrong.")
+    type_into(desk.get_by_role("textbox", name="Correction"), "We were wrong.")
     assert_accessible(desk)
     click(desk, "Send")
     assert sent(services, 3)[2] == (0, "We were wrong.")
     expect(button(desk, "Send a correction…")).to_have_count(0)
+    button(card(desk, WOLVES), "Write to senders").click()
+    type_into(desk.get_by_label("Your words"), "Where did you see it?")
+    click(desk, "Send")
+    assert sent(services, 4)[3] == (1, "Where did you see it?")
 
 
 @pytest.mark.parametrize("width", [1200, 360])

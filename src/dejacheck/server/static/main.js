@@ -1,13 +1,13 @@
 // Starting the page.
 
 import { h, render } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
 import { Frame } from "./frame.js";
 import { isRefusal } from "./lib/api.js";
 import { dropOldKept } from "./lib/files.js";
+import { useUpdates } from "./lib/hooks.js";
 import { preferredLanguage, speak, t } from "./lib/language.js";
 import { refresh } from "./lib/session.js";
-import { onUpdate, state, update } from "./lib/state.js";
+import { state, update } from "./lib/state.js";
 import { html } from "./lib/view.js";
 import { button } from "./parts/controls.js";
 import { failure } from "./parts/pieces.js";
@@ -17,8 +17,7 @@ const SWEEP_MS = 600_000;
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 
 function Page() {
-  const [, setChanges] = useState(0);
-  useLayoutEffect(() => void onUpdate(() => setChanges((changes) => changes + 1)), []);
+  useUpdates();
   return h(Frame, null);
 }
 

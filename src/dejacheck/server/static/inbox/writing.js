@@ -4,6 +4,7 @@ import { h } from "preact";
 import { useState } from "preact/hooks";
 import { api } from "../lib/api.js";
 import { draft } from "../lib/drafts.js";
+import { useUpdates } from "../lib/hooks.js";
 import { language, t } from "../lib/language.js";
 import { toast } from "../lib/state.js";
 import { html } from "../lib/view.js";
@@ -21,6 +22,7 @@ const tellQueued = (queued) =>
 
 /** @param {StoryProps & {saved: Record<string, Record<string, string>>}} props */
 function WritingForm({ story, page, again, saved }) {
+  useUpdates();
   const [name, setName] = useState("");
   const [text, setText] = draft(`words ${story.id}`, "");
   async function submit() {

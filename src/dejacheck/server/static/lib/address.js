@@ -5,7 +5,7 @@ import { update } from "./state.js";
 
 /** @returns {{name: string, query: Query}} */
 export function here() {
-  const [name, ...rest] = location.hash.slice(1).split("?");
+  const [name, ...rest] = location.hash.replace(/^#\/?/, "").split("?");
   return { name, query: Object.fromEntries(new URLSearchParams(rest.join("?"))) };
 }
 
@@ -17,8 +17,11 @@ export function queryString(values) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
-/** @param {string} name @param {Params} [query] */
-export const address = (name, query = {}) => `#${name}${queryString(query)}`;
+/**
+ * The slash tells it from a link to a place within the page.
+ * @param {string} name @param {Params} [query]
+ */
+export const address = (name, query = {}) => `#/${name}${queryString(query)}`;
 
 /** @param {string} name @param {Params} [query] */
 export function go(name, query = {}, { replace = false } = {}) {

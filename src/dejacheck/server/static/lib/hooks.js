@@ -4,7 +4,13 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Refusal } from "./api.js";
 import { kept } from "./files.js";
 import { language } from "./language.js";
-import { state } from "./state.js";
+import { onUpdate, state } from "./state.js";
+
+/** Draw a component again at each update. What is in a dialog is not drawn again by the page. */
+export function useUpdates() {
+  const [, setUpdates] = useState(0);
+  useLayoutEffect(() => onUpdate(() => setUpdates((updates) => updates + 1)), []);
+}
 
 /** @template T @typedef {{data?: T, error?: unknown, isLoading: boolean, again: Again}} Loaded */
 

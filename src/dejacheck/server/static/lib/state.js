@@ -23,8 +23,11 @@ export function update(changes) {
   for (const listener of listeners) listener();
 }
 
-/** @param {() => void} listener */
-export const onUpdate = (listener) => listeners.add(listener);
+/** Gives a function that ends the listening. @param {() => void} listener */
+export function onUpdate(listener) {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
 
 /** For the screens, which are drawn only once someone is signed in. */
 export const archive = () => /** @type {ArchiveInfo} */ (state.archive);

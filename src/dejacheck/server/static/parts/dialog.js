@@ -2,6 +2,7 @@
 
 import { h } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useUpdates } from "../lib/hooks.js";
 import { t } from "../lib/language.js";
 import { state, update } from "../lib/state.js";
 import { html } from "../lib/view.js";
@@ -21,6 +22,7 @@ export const open = (dialog) => update({ dialog });
 
 /** @param {DialogProps} props */
 export function Dialog({ title, submit, label = t("Save"), extra, children }) {
+  useUpdates();
   const node = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const own = useRef(state.dialog);
 

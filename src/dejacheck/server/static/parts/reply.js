@@ -2,7 +2,7 @@
 
 import { api } from "../lib/api.js";
 import { draft } from "../lib/drafts.js";
-import { useLoad } from "../lib/hooks.js";
+import { useLoad, useUpdates } from "../lib/hooks.js";
 import { languageChoices, t } from "../lib/language.js";
 import { archive, state } from "../lib/state.js";
 import { html } from "../lib/view.js";
@@ -50,6 +50,7 @@ export function isOutdated(/** @type {ReplyDraft} */ kept, /** @type {FactCheck}
 
 /** @param {ReplyProps} props */
 export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) {
+  useUpdates();
   const [kept, setKept] = replyDraft(draftKey);
   const translated = useLoad(
     [record.id, kept.language],

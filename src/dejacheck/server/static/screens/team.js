@@ -5,8 +5,8 @@ import { useState } from "preact/hooks";
 import { api } from "../lib/api.js";
 import { useLoad } from "../lib/hooks.js";
 import { t } from "../lib/language.js";
-import { signIn, signOut } from "../lib/session.js";
-import { archive, hasAccount, toast } from "../lib/state.js";
+import { signIn } from "../lib/session.js";
+import { archive, hasAccount, toast, update } from "../lib/state.js";
 import { html } from "../lib/view.js";
 import { button, copy, field, select } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
@@ -63,7 +63,7 @@ function changeOwnPassword() {
   /** @param {Record<string, string>} values */
   async function submit(values) {
     await api("sessions/password", { json: { name: archive().name, ...values } });
-    await signOut();
+    update({ archive: null }); // All of the account's sessions have ended.
     toast(t("Your password is changed. Sign in with the new one."));
   }
   const present = html`
