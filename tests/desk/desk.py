@@ -68,7 +68,12 @@ def page(inbox, **view):
 
 
 def story_of(inbox, text):
-    return next(story for story in page(inbox)["stories"] if story["text"] == text)
+    """The one that has a tip with these words."""
+    return next(
+        story
+        for story in page(inbox)["stories"]
+        if any(tip["text"] == text for tip in listing.tips_of(inbox, story["id"])["tips"])
+    )
 
 
 def chats(services):

@@ -59,7 +59,7 @@ def test_merges_are_undone_one_by_one(services, inbox, ids, cli):
     assert "again" in cli("inbox", "unmerge", inbox.archive.path, garlic).out
     assert client_of(inbox).post(f"inbox/stories/{wolves}/unmerge").json() == {"stories": ids[1:]}
     assert stories(inbox) == before
-    with pytest.raises(InputError, match=r"no merge into story .* is on record: use `split`"):
+    with pytest.raises(InputError, match=r"no merge into story .* is on record: split tips off"):
         unmerge(inbox, garlic)
 
 

@@ -129,3 +129,11 @@ def test_a_sheet_with_no_header_keeps_its_looks_in_their_rows(bm25, cli, tmp_pat
     cli("match", bm25.path, path, "--header-row", "0", "--out", out := tmp_path / "out.xlsx")
     cells = [cell for cell in openpyxl.load_workbook(out).active["B"] if cell.hyperlink]
     assert [cell.value for cell in cells] == [CLAIMS["garlic"]]
+
+
+def test_a_post_that_is_possible_for_its_wording_comes_with_its_fact_check(archive, cli, write):
+    posts = write("a.csv", f"text\n{CLAIMS['bridge'].replace('900', '400')}\n")
+    cli("match", archive.path, posts, "--out", out := posts.with_name("out.xlsx"))
+    sheet = openpyxl.load_workbook(out).active
+    found = [column(sheet, name) for name in ("status", "match 1 id", "reply")]
+    assert found == [["possible"], ["bridge"], [None]]

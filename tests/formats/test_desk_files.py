@@ -244,7 +244,9 @@ def test_a_document_is_refused_with_what_to_do(own_archive, cli, write, command,
     path = write(name, content)
     out = ["--out", path.with_name("out.csv")] if command == "match" else []
     ran = cli(*command.split(), own_archive.path, path, *out)
-    assert ran.code and "copy its text into a .txt file" in " ".join(ran.err.split())
+    is_read = (command, name) == ("scan", "a.DOCX")  # This one is broken.
+    advice = "save it again as .docx" if is_read else "copy its text into a .txt file"
+    assert ran.code and advice in " ".join(ran.err.split())
 
 
 @pytest.mark.parametrize(

@@ -42,15 +42,24 @@ def write_results_sheet(
     write_workbook(path, [answers.page(sheet) for sheet in sheets], on_problem)
 
 
-def shown_matches(result: Result, floor: float) -> list[Match]:
-    """Those under `floor` are left out, since their rating would be read as the post's verdict."""
+def likely_matches(result: Result, floor: float) -> list[Match]:
+    """Those under `floor` are left out, since their rating would be read as the post's verdict.
+
+    The first decides the status. It may be `possible` for its wording, whatever its probability.
+    """
     if result.status in {"none", "no_text"}:
         return []
     return [
         match
-        for match in result.matches[:SHOWN]
-        if not result.status or (match.probability or 0) >= floor or match.relation == "denies"
+        for place, match in enumerate(result.matches)
+        if not (result.status and place)
+        or (match.probability or 0) >= floor
+        or match.relation == "denies"
     ]
+
+
+def shown_matches(result: Result, floor: float) -> list[Match]:
+    return likely_matches(replace(result, matches=result.matches[:SHOWN]), floor)
 
 
 class _Answers:

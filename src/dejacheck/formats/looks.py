@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -51,9 +51,10 @@ def read_looks(path: Path) -> dict[str, dict[int, dict[int, Look]]]:
     ):
         # Read row by row, openpyxl has the formats and formulas, but not the hyperlinks.
         for sheet in openpyxl.load_workbook(stream, read_only=True).worksheets:
-            found[sheet.title] = looks = _formats_and_formulas(sheet)
             own = book.get_sheet_by_name(sheet.title, load_merged_cells=False, load_hyperlinks=True)
-            last_row, last_column = own.end or (-1, -1)
+            last_row, last_column = own.end or (0, 0)
+            rows = sheet.iter_rows(max_row=last_row + 1, max_col=last_column + 1)
+            found[sheet.title] = looks = _formats_and_formulas(rows)
             for link in own.hyperlinks:
                 (top, left), (bottom, right) = link.range
                 target = _target(link.target, link.location)
@@ -63,12 +64,11 @@ def read_looks(path: Path) -> dict[str, dict[int, dict[int, Look]]]:
     return found
 
 
-def _formats_and_formulas(sheet: Any) -> defaultdict[int, dict[int, Look]]:
+def _formats_and_formulas(rows: Iterable[Any]) -> defaultdict[int, dict[int, Look]]:
     from openpyxl.styles.numbers import BUILTIN_FORMATS_REVERSE
 
     looks: defaultdict[int, dict[int, Look]] = defaultdict(dict)
-    sheet.reset_dimensions()  # Some programs write a wrong size.
-    for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value is not None):
+    for cell in (cell for row in rows for cell in row if cell.value is not None):
         formula = cell.data_type == "f" and _LINK_FORMULA.match(str(cell.value))
         link = formula[1].replace('""', '"') if formula else ""
         # A built-in date follows the reader's locale, which its code would not.

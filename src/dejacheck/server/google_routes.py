@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from dejacheck.archive.archive import Archive
+from dejacheck.desk.results_sheet import likely_matches
 from dejacheck.errors import InputError
 from dejacheck.formats.dates import parse_date
 from dejacheck.records import FactCheck, Filters
@@ -79,10 +80,8 @@ def _first(archive: Archive, search: Search, count: int) -> list[FactCheck]:
     query = search.query.strip()
     if query:
         floor = archive.info().thresholds.get("possible", 0)
-        for match in archive.search(query, _MAX_MATCHES, filters=filters).matches:
-            is_about_it = (match.probability or 0) >= floor or match.relation == "denies"
-            if is_about_it and is_recent(match.fact_check):
-                found[match.fact_check.id] = match.fact_check
+        likely = likely_matches(archive.search(query, _MAX_MATCHES, filters=filters), floor)
+        found = {m.fact_check.id: m.fact_check for m in likely if is_recent(m.fact_check)}
     if len(words(query)) <= _MAX_KEYWORDS:
         page = slice(0, count)
         listed, _ = archive.catalogue.find(query, filters, page, is_recent, by_words_alone=True)

@@ -225,7 +225,7 @@ def release_replies(service: Served, body: Release) -> dict[str, int]:
 @router.post("/inbox/forget")
 def forget(service: Served, body: Forgetting) -> dict[str, int | bool]:
     """Erase tips, and all tips of senders. Until `wiped`, a reader keeps a copy on the disk."""
-    return asdict(erasing.forget(service.inbox, body.tips, body.senders))
+    return asdict(erasing.forget(service.inbox, body.tips, body.senders, story=body.story))
 
 
 @router.get("/inbox/settings")

@@ -140,6 +140,7 @@ class Split(schemas.Request):
 class Forgetting(schemas.Request):
     tips: list[Label] = Field(default_factory=list)
     senders: list[Label] = Field(default_factory=list)
+    story: StoryId | None = Field(None, description="Nothing is erased unless `tips` are in it.")
 
 
 class Preferences(schemas.Request):

@@ -36,7 +36,8 @@ class Job:
     """What is known of a job, for an hour after its end.
 
     `filename` is masked. `owner` is the account or named token that started it, if any. `file`
-    names its spreadsheet or report.
+    names its spreadsheet or report. The next version reads these fields from the disk, so a new
+    one needs a default.
     """
 
     kind: str
@@ -182,7 +183,8 @@ class Jobs:
                 write_list(work.results, "problems", (("any", text) for text in work.problems))
                 self.store.save(work.job.id, asdict(work.job) | outcome, work.results.iterdir())
         except OSError as failure:
-            log_failure("keeping a job's result", failure)
+            if not self._is_closing:  # A shutdown removes the folder of a job that is slow to stop.
+                log_failure("keeping a job's result", failure)
             outcome |= {"state": "failed", "error": "its result could not be written to the disk"}
         del self._open[work.job.id]
         vars(work.job).update(outcome)

@@ -13,13 +13,15 @@ from dejacheck.server.jobs import Job, Work
 from dejacheck.text.clean import printable
 from dejacheck.text.masking import masked_name
 
-_TEXTS = (".csv", ".tsv", ".txt", ".srt", ".vtt", ".sbv", ".html", ".htm", *json_items.SUFFIXES)
+_CAPTIONS = (".srt", ".vtt", ".sbv")
+_TEXTS = (".csv", ".tsv", ".txt", ".html", ".htm", *json_items.SUFFIXES, *_CAPTIONS)
 _EXTENSIONS = {
     *(text + packing for text in _TEXTS for packing in ("", ".gz", ".xz", ".bz2")),
     *tables.SPREADSHEETS,
     *packed.ENDINGS,
     *RECORDINGS,
 }
+_OF_TRANSCRIPTS = {*_TEXTS, *(f"{text}.gz" for text in _TEXTS), word.SUFFIX, *RECORDINGS}
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 HAS_BODY = {"requestBody": {"content": _BINARY}}
 TAKES_FILE: dict[str, Any] = {
@@ -31,15 +33,17 @@ TAKES_FILE: dict[str, Any] = {
 
 def _extension(filename: str, kind: str) -> str:
     """The client's file name never becomes a path: only a known extension is taken from it."""
-    known = {*_EXTENSIONS, word.SUFFIX} if kind == "scan" else _EXTENSIONS
+    known = _OF_TRANSCRIPTS if kind == "scan" else _EXTENSIONS
     if found := max((end for end in known if filename.lower().endswith(end)), key=len, default=""):
         return found
     if filename.lower().endswith(DOCUMENTS):
         raise UnreadableDocument("this file", field="filename")
-    plain = ", ".join(sorted({*_TEXTS, *tables.SPREADSHEETS}))
+    usual = (
+        (".txt", word.SUFFIX, *_CAPTIONS) if kind == "scan" else (".xlsx", ".csv", ".txt", ".json")
+    )
     raise InputError(
         f"dejacheck cannot read this kind of file: "
-        f"save or export it in a format that it reads ({plain})",
+        f"save or export it in a format that it reads ({', '.join(usual)})",
         field="filename",
     )
 

@@ -69,6 +69,17 @@ def test_one_file_is_seen_as_rows_and_as_groups_and_then_kept(page):
     expect(card(page, CLAIMS["garlic"])).to_contain_text("Answered")
 
 
+def test_back_returns_to_the_row_and_its_answer_can_be_renewed(page):
+    start(page, "tips.txt", "\n".join([*[POOLS] * 15, CLAIMS["voucher"]]))
+    follow(page, "Open, with its reply")
+    click(page, "Not the same")
+    expect(heading(page, "Not found")).to_be_visible()
+    go_back(page)
+    expect(card(page, "Post 16")).to_be_in_viewport()
+    click(page, "Start again")
+    expect(lists(page)).to_have_text(["All (16)", "Not found (16)"])
+
+
 def test_a_result_opens_in_another_browser_which_says_that_it_lacks_the_file(page, visit):
     start(page, "tips.txt", TIPS)
     expect(lists(page).first).to_have_text("All (3)")
@@ -138,6 +149,7 @@ def test_a_job_outlives_a_reload_and_a_lost_network_and_can_be_cancelled(page):
     expect(progress).to_be_visible()
     page.context.set_offline(True)
     expect(page.get_by_text("The job will show when it is back")).to_be_visible()
+    expect(page.locator("header")).to_contain_text("The server cannot be reached")
     page.context.set_offline(False)
     expect(progress).to_be_visible()
     start(page, "short.txt", TIPS)

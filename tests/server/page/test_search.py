@@ -86,7 +86,8 @@ def test_an_edited_reply_outlasts_feedback_another_language_and_a_reload(page):
     expect(reply(page)).to_have_value("No, it is not.")
     page.get_by_label("Language of the reply").select_option("es")
     expect(reply(page)).to_have_value(re.compile("veredicto"))
-    click(page, "Back to my text")
+    type_into(reply(page), "No es así.")
+    page.get_by_label("Language of the reply").select_option("en")
     page.reload()
     expect(reply(page)).to_have_value("No, it is not.")
     click(page, "Discard my changes")
@@ -113,6 +114,24 @@ def test_every_reply_on_the_page_follows_a_new_template(page, server):
     expect(boxes.first).to_be_focused()
 
 
+def test_a_post_with_another_detail_shows_the_fact_check_that_it_differs_from(page):
+    look_up(page, CLAIMS["bridge"].replace("900", "400"))
+    expect(heading(page, "Possibly checked before")).to_be_visible()
+    expect(page.get_by_text("the post has 400")).to_be_visible()
+
+
+def test_a_reply_with_an_old_verdict_is_not_copied_unread(page, server):
+    look_up(page, CLAIMS["trees"])
+    type_into(reply(page), "That is true.")
+    Archive(server.folder).edit("trees", rating="False")
+    expect(page.locator(".reply .warning")).to_be_visible()
+    click(page, "Copy reply")
+    expect(page.locator("#toast")).to_contain_text("Read it again")
+    click(page, "My reply still holds")
+    click(page, "Copy reply")
+    assert clipboard(page) == "That is true."
+
+
 def test_a_rating_stands_apart_from_the_label_of_its_claim(page):
     look_up(page, CLAIMS["lemon"])
     expect(page.locator(".verdict").first).to_have_text("Rating: False")
@@ -129,9 +148,13 @@ def test_a_date_is_searched_only_once_its_year_is_whole(page):
     expect(page.get_by_label("From")).to_be_focused()
     assert {re.search("since=(.*)|$", url)[1] for url in asked} - {None} == {"2024-03-01"}
     expect(page.locator(".hidden-matches .claim")).to_have_text(CLAIMS["garlic"])
+    go_back(page)
+    expect(page.get_by_label("From")).to_have_value("")
+    page.get_by_label("From").blur()
+    type_date(page.get_by_label("Until"), "03012020")
     click(page, "Search without the filters")
     expect(heading(page, "Checked before")).to_be_visible()
-    expect(page.get_by_label("From")).to_have_value("")
+    expect(page.get_by_label("Until")).to_have_value("")
 
 
 def test_only_a_match_or_a_confirmed_fact_check_has_a_reply(page):

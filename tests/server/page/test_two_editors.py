@@ -5,7 +5,7 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
-from dejacheck.desk.inbox import matching, tips
+from dejacheck.desk.inbox import editing, matching, merging, tips
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.team import credentials, users
 from tests.desk.desk import GARLIC, WOLVES, story_of
@@ -92,8 +92,74 @@ def test_a_story_that_is_merged_away_keeps_its_draft_and_leads_to_the_other(edit
     expect(ana.get_by_role("alert")).to_have_text("This story has been merged into another")
     expect(ana.get_by_role("textbox")).to_have_value("It will not.")
     expect(ana.get_by_role("textbox")).to_be_focused()
-    follow(ana, "Open the merged story")
+    expect(button(ana, "Confirm and reply")).to_have_count(0)
+    click(ana, "Open the merged story")
     expect(ana.locator("article.card").first).to_contain_text("4 tips")
+    expect(ana.get_by_role("textbox")).to_have_value("It will not.")
+    expect(ana.locator(".reply")).to_contain_text("The fact-check has changed")
+
+
+def test_a_note_follows_its_story_into_a_merge(editors, inbox):
+    ana, _ = editors
+    click(card(ana, MOON), "Name and note")
+    type_into(ana.get_by_role("textbox", name="Note"), "Ask the observatory")
+    merging.merge(inbox, [story_of(inbox, text)["id"] for text in (GARLIC, MOON)])
+    click(ana, "Save")
+    expect(ana.get_by_role("alert")).to_contain_text("has been merged into another")
+    click(ana, "Save")
+    expect(card(ana, "4 tips")).to_contain_text("Ask the observatory")
+
+
+def statuses(inbox):
+    return [story_of(inbox, text)["status"] for text in (GARLIC, WOLVES, MOON)]
+
+
+@IN_BOTH_BROWSERS
+def test_a_late_click_or_a_double_one_hits_no_other_story(editors, inbox):
+    ana, bo = editors
+    target = button(card(ana, WOLVES), "Dismiss")
+    target.hover()
+    place = target.bounding_box()
+    editing.reject(inbox, story_of(inbox, GARLIC)["id"], "garlic")
+    expect(card(ana, GARLIC)).to_have_count(0)
+    assert target.bounding_box() == pytest.approx(place, abs=1)
+    click(card(bo, WOLVES), "Dismiss")
+    expect(ana.locator(".gap", has_text=WOLVES)).to_contain_text("Dismissed")
+    ana.mouse.click(place["x"] + 9, place["y"] + 9)
+    follow(ana, "All (3)")
+    assert statuses(inbox) == ["unanswered", "dismissed", "answered"]
+    button(card(ana, MOON), "Dismiss").dblclick(delay=150)
+    expect(button(card(ana, MOON), "Reopen")).to_be_visible()
+    assert statuses(inbox) == ["unanswered", "dismissed", "dismissed"]
+
+
+def test_a_ticked_tip_that_a_colleague_has_split_off_is_not_erased(editors, inbox):
+    for page in editors:
+        follow(card(page, GARLIC), "3 tips")
+        expect(heading(page, "Its tips")).to_be_visible()
+        page.get_by_role("checkbox").first.check()
+    ana, bo = editors
+    click(bo, "Split ticked tips off")
+    expect(ana.get_by_role("checkbox")).to_have_count(2)
+    click(ana, "Erase ticked tips")
+    click(ana, "Erase")
+    expect(ana.get_by_role("alert")).to_contain_text("no longer in this story")
+    expect(bo.get_by_role("checkbox")).to_have_count(1)
+
+
+def test_a_merge_shows_a_colleagues_dismissal_first_and_ends_on_its_story(editors):
+    ana, bo = editors
+    for text in (GARLIC, MOON):
+        card(ana, text).get_by_role("checkbox").check()
+    ana.keyboard.press("Tab")
+    ana.keyboard.press("Enter")
+    expect(heading(ana, "Merge 2 stories?")).to_be_visible()
+    click(card(bo, MOON), "Dismiss")
+    expect(card(bo, MOON)).to_have_count(0)
+    click(ana, "Merge")
+    expect(ana.get_by_role("alert")).to_contain_text(f"Dismissed: {MOON}")
+    click(ana, "Merge")
+    expect(card(ana, "4 tips")).to_be_focused()
 
 
 def test_the_keyboard_goes_on_with_the_next_story(editors):
@@ -112,6 +178,9 @@ def test_a_note_outlasts_an_ended_session_but_not_for_someone_else(editors, inbo
         credentials.end_sessions(inbox.file, "Ana")
         expect(heading(ana, "Sign in")).to_be_visible()
         expect(ana.get_by_role("dialog")).to_have_count(0)
+        ana.keyboard.type("more of the note")
+        expect(ana.get_by_role("alert")).to_contain_text("What you have typed is kept")
+        expect(ana.get_by_role("textbox", name="Name")).to_have_value("")
         sign_in(ana, name)
         expect(heading(ana, "The inbox")).to_be_visible()
 
@@ -119,6 +188,7 @@ def test_a_note_outlasts_an_ended_session_but_not_for_someone_else(editors, inbo
     click(card(ana, GARLIC), "Name and note")
     type_into(ana.get_by_label("Note", exact=True), "Ring the clinic")
     sign_in_again("Ana")
+    expect(ana.get_by_role("textbox", name="Note")).to_be_focused()
     click(ana, "Save")
     expect(card(ana, GARLIC)).to_contain_text("Ring the clinic")
     expect(card(ana, WOLVES).get_by_role("textbox")).to_have_value("Unsent")

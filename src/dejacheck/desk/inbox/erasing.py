@@ -33,11 +33,14 @@ class Forgotten:
     wiped: bool
 
 
-def forget(inbox: Inbox, ids: Sequence[str] = (), senders: Sequence[str] = ()) -> Forgotten:
+def forget(
+    inbox: Inbox, ids: Sequence[str] = (), senders: Sequence[str] = (), *, story: int | None = None
+) -> Forgotten:
     """Erase the tips with these ids or from these senders, and any feedback on their texts.
 
     A digest of each tip stays, so that importing the same file cannot bring it back. Raises
-    `InputError`, and erases nothing, if an id is unknown, no tip fits or a sender is ambiguous.
+    `InputError`, and erases nothing, if an id is unknown or not in the given `story`, if no tip
+    fits, or if a sender is ambiguous.
     """
     if not (ids or any(map(addresses_in, senders))):
         raise InputError("name a tip or a sender to forget")
@@ -45,6 +48,8 @@ def forget(inbox: Inbox, ids: Sequence[str] = (), senders: Sequence[str] = ()) -
         select = f"SELECT id FROM tips WHERE id {IN_LIST}"
         if unknown := set(ids) - set(column(connection, select, list(ids))):
             raise InputError(f"there is no tip {unknown.pop()}, so nothing was erased")
+        if story and (moved := column(connection, f"{select} AND story != ?", list(ids), story)):
+            raise InputError(f"story {story} has no tip {moved[0]}")
         numbers = set(column(connection, f"SELECT number FROM tips WHERE id {IN_LIST}", list(ids)))
         silent: list[int] = []
         for sender in senders:

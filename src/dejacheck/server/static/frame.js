@@ -3,6 +3,7 @@
 import { h } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { address, here } from "./lib/address.js";
+import { unreachable } from "./lib/api.js";
 import { LANGUAGES, language, percent, speak, t } from "./lib/language.js";
 import { signOut } from "./lib/session.js";
 import { hasAccount, state, toast, token } from "./lib/state.js";
@@ -33,6 +34,7 @@ import * as texts from "./screens/texts.js";
  * @property {boolean} [isForEditors]
  */
 
+const LOADING_MS = 2000;
 /** @type {Record<string, ScreenModule>} */
 const SCREENS = {
   search,
@@ -91,8 +93,18 @@ async function chooseLanguage(code) {
     await speak(code);
     localStorage.language = code;
   } catch {
-    toast(t("The server cannot be reached. Check your connection, and try again."));
+    toast(unreachable());
   }
+}
+
+/** After Back, the screen is scrolled to where it was left, as soon as it is long enough. */
+function scrollBack() {
+  const [top, { hash }, end] = [Number(history.state?.top ?? 0), location, Date.now() + LOADING_MS];
+  (function step() {
+    if (location.hash !== hash) return;
+    scrollTo(0, top);
+    if (scrollY < top - 1 && Date.now() < end) requestAnimationFrame(step);
+  })();
 }
 
 /** A new screen or page starts at its top. Any other change leaves the focus where it is. */
@@ -101,7 +113,7 @@ function useArrival(/** @type {string} */ screen, /** @type {Query} */ query) {
   useLayoutEffect(() => {
     const first = main.current?.querySelector("[data-first]") ?? main.current;
     if (first instanceof HTMLElement && !state.dialog) first.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    scrollBack();
   }, [screen, query.offset, query.id, query.job]);
   return main;
 }
@@ -129,9 +141,9 @@ export function Frame() {
       <p class="brand" dir="ltr">deja<b>check</b></p>
       ${state.archive && sections(state.archive, screen.section ?? name)}
       <div id="summary" class="quiet">
-        ${state.isOffline && html`<span class="badge problem">${t("Offline")}</span>`}
         ${state.archive && summary(state.archive)}${languages}
       </div>
+      <p id="offline" role="status">${state.isOffline ? unreachable() : null}</p>
     </header>
     <main ref=${main} tabIndex="-1">
       <h1>${title}</h1>

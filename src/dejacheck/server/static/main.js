@@ -21,7 +21,7 @@ function Page() {
   return h(Frame, null);
 }
 
-/** A failure shows as "Offline" in the header. */
+/** A failure shows in the header. */
 function poll() {
   if (state.archive && !document.hidden) refresh().catch(() => {});
 }
@@ -39,7 +39,11 @@ async function start() {
     }
   }
   render(h(Page, null), root);
-  addEventListener("popstate", () => update({ dialog: null }));
+  addEventListener("popstate", () => update({ dialog: null, toast: "" }));
+  addEventListener("click", ({ target }) => {
+    const isLink = target instanceof Element && target.closest("main a[href^='#']");
+    if (isLink) history.replaceState({ top: scrollY }, "");
+  });
   document.addEventListener("visibilitychange", poll);
   setInterval(poll, POLL_MS);
   setInterval(sweep, SWEEP_MS);

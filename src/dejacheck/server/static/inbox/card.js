@@ -11,9 +11,11 @@ import { quiet, quote, warning } from "../parts/pieces.js";
 import { recordBody, thumbnail } from "../parts/record.js";
 import { chooseAnswer, confirmWithReply, releaseHeld, replyToConfirm } from "./confirming.js";
 import { likelyMerge } from "./merging.js";
-import { decide, statusLabels, storyPath } from "./stories.js";
+import { decide, headlineOf, openMerged, statusLabels, storyPath } from "./stories.js";
 import { annotate, assignAndTag, labelsOf } from "./teamwork.js";
 import { writeToSenders } from "./writing.js";
+
+/** @typedef {import("./steady.js").Shown} Shown */
 
 /** A tip's or a story's words, and why its file was not read. */
 export const wordsOf = (
@@ -141,13 +143,37 @@ function answerOf(props, record) {
   `;
 }
 
+/** @param {Shown} shown */
+function whereItIs({ story, place, mergedInto }) {
+  if (place !== "gone") return place === "left" && t("This story is no longer in this list.");
+  const open = mergedInto
+    ? button(t("Open the merged story"), () => openMerged(story.id, mergedInto), "plain")
+    : null;
+  return [t("This story has been merged into another, or erased."), " ", open];
+}
+
+/** The place of a story that has left its list, with nothing that a late click could hit. */
+export function gapOf(/** @type {Shown} */ { story, place, gap }) {
+  const link = html`<a href=${address("story", { id: story.id })}>${headlineOf(story)}</a>`;
+  const what =
+    place === "gone" ? t("This story has been merged into another, or erased.") : statusOf(story);
+  return html`
+    <div class="card gap" key="gap ${story.id}" style=${{ height: `${gap}px` }}>
+      <p class="quiet"><b>${what}</b></p>
+      <p dir="auto">${link}</p>
+    </div>
+  `;
+}
+
 /**
- * `tick` goes beside its size. `notice` says why it is still shown, if it has left its list.
- * @param {StoryProps & {likely?: ShortStory[], tick?: View, notice?: View}} all
+ * `tick` goes beside its size.
+ * @param {StoryProps & Omit<Shown, "gap"> & {likely?: ShortStory[], tick?: View}} all
  */
-export function StoryCard({ likely = [], tick, notice, ...props }) {
+export function StoryCard({ likely = [], tick, place, mergedInto, ...props }) {
   const { story, page, again } = props;
   const size = t("{count} tips", { count: story.count });
+  const [notice, isGone] = [whereItIs({ story, place, mergedInto }), place === "gone"];
+  const record = !isGone && story.status !== "dismissed" && story.fact_check;
   return html`
     <article class="card" data-story=${story.id} tabIndex="-1">
       <div class="top quiet">
@@ -163,10 +189,9 @@ export function StoryCard({ likely = [], tick, notice, ...props }) {
       ${wordsOf({ ...story, text: story.text.slice(0, 500) })}
       ${thumbnail(story.thumbnail, t("Its picture"))}
       ${quiet(t("Last tip: {time}", { time: moment(story.last) }))}
-      ${labelsOf(story)}${notices(props)}${actions(props)}
-      ${likely.map((other) => likelyMerge(story, other, again))}
-      ${story.fact_check && story.status !== "dismissed" && answerOf(props, story.fact_check)}
-      ${replyToConfirm(props)}
+      ${!isGone && html`${labelsOf(story)}${notices(props)}${actions(props)}`}
+      ${!isGone && likely.map((other) => likelyMerge(story, other, again))}
+      ${record && answerOf(props, record)}${replyToConfirm(props, isGone)}
     </article>
   `;
 }

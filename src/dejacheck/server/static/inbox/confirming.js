@@ -2,7 +2,7 @@
 // it as it was offered, each sender gets it in their own language.
 
 import { h } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { api, refusal } from "../lib/api.js";
 import { useLoad } from "../lib/hooks.js";
 import { languageName, listed, t } from "../lib/language.js";
@@ -12,7 +12,7 @@ import { button, field, withValue } from "../parts/controls.js";
 import { ask, Dialog, open } from "../parts/dialog.js";
 import { quiet, quote, warning, whenLoaded } from "../parts/pieces.js";
 import { recordBody } from "../parts/record.js";
-import { inAReply, isOutdated, ReplyBox, replyDraft } from "../parts/reply.js";
+import { inAReply, isOutdated, outdatedText, ReplyBox, replyDraft } from "../parts/reply.js";
 import { decide, draftKeyOf } from "./stories.js";
 
 /** @param {{replies: number, held: number}} queued */
@@ -33,11 +33,9 @@ export const whoGetsIt = ({ replies, held }) =>
 async function confirm(props, record, text, draftKey) {
   const { story, page, again } = props;
   const [kept, setKept] = replyDraft(draftKey);
-  if (isOutdated(kept, record)) {
-    throw refusal(t("The fact-check has changed since you began this reply. Read it again."));
-  }
+  if (isOutdated(kept, record)) throw refusal(outdatedText());
   if (!text.trim() && story.awaiting.senders) throw refusal(t("Write the reply first."));
-  const isAsOffered = !kept.showsOwn && !kept.language && story.approved_reply !== text;
+  const isAsOffered = !kept.language && story.approved_reply !== text;
   const queued = await decide(props, "/answer", "POST", {
     fact_check_id: record.id,
     up_to: page.last_tip,
@@ -45,7 +43,8 @@ async function confirm(props, record, text, draftKey) {
     ...(text.trim() && !isAsOffered && { text }),
   });
   setKept(undefined);
-  toast(`${t("Confirmed.")} ${whoGetsIt(queued)}`);
+  const nobody = t("No sender was waiting on a bot, so nothing was sent.");
+  toast(`${t("Confirmed.")} ${whoGetsIt(queued) || nobody}`);
   await again();
 }
 
@@ -82,12 +81,13 @@ function sendingLabel({ confirmed, awaiting, failed }) {
  * if a colleague takes the story's answer away.
  * @param {StoryProps} props
  */
-export function replyToConfirm(props) {
+export function replyToConfirm(props, isGone = false) {
   const { story } = props;
   const draftKey = draftKeyOf(story);
   const [kept] = replyDraft(draftKey);
-  const ready = story.status !== "dismissed" && story.fact_check?.reply && story.fact_check;
-  const record = ready || (kept.own !== undefined && kept.record);
+  const ready =
+    !isGone && story.status !== "dismissed" && story.fact_check?.reply && story.fact_check;
+  const record = ready || (kept.typed && kept.record);
   if (!record) return null;
   /** @param {string} text */
   const sending = (text) =>
@@ -113,6 +113,10 @@ function ReplyFor({ story, record }) {
     /** @returns {Promise<Reply>} */ (signal) => api("replies", { json, signal }),
   );
   const draftKey = dialogKey(story, record);
+  // The button that sends it is always in view, so the reply must be too.
+  useLayoutEffect(() => {
+    document.querySelector("dialog .reply")?.scrollIntoView({ block: "nearest" });
+  }, [loaded.data]);
   /** @param {Reply} reply */
   const draw = (reply) => html`
     ${!reply.text && warning(t("It has no rating and no link, so there is no ready reply."))}
@@ -185,11 +189,12 @@ function AnswerChooser(props) {
   `;
   /** @param {FactCheck} record */
   const choice = (record) => html`
-    <label class="copy choice" key=${record.id}>
+    <label class="copy choice">
       <input type="radio" name="id" checked=${record.id === chosen?.id}
         onChange=${() => setChosen(record)} />
       <div>${recordBody(record)}</div>
     </label>
+    ${record.id === chosen?.id && h(ReplyFor, { story, record })}
   `;
   return h(
     Dialog,
@@ -201,7 +206,6 @@ function AnswerChooser(props) {
     html`
       <div class="row ends">${field(t("Search"), box)}${button(t("Find"), find)}</div>
       ${whenLoaded(loaded, (records) => records.map(choice), t("Searching…"))}
-      ${chosen && h(ReplyFor, { story, record: chosen })}
     `,
   );
 }

@@ -45,6 +45,21 @@ function answerChoices(/** @type {Story[]} */ stories) {
   `;
 }
 
+/** A colleague's decision is shown once, and then counts as seen. @param {Story[]} stories */
+async function checkNothingWasDecided(stories) {
+  const lines = [];
+  for (const story of stories) {
+    const now = (await storyNow(story.id)) ?? story;
+    if (now.last_change !== story.last_change && now.status !== story.status) {
+      lines.push(`${statusLabels()[now.status]}: ${headlineOf(now)}`);
+    }
+    Object.assign(story, now);
+  }
+  if (!lines.length) return;
+  const first = t("Someone has changed this meanwhile.");
+  throw refusal([first, ...lines, t("If you still mean it, do it again.")].join("\n"));
+}
+
 /** @param {number[]} ids @param {Again} again */
 export async function mergeStories(ids, again) {
   const found = (await Promise.all(ids.map((id) => storyNow(id)))).filter(
@@ -70,10 +85,17 @@ export async function mergeStories(ids, again) {
   );
   /** @param {Record<string, string>} values */
   async function submit({ answer }) {
-    await api("inbox/merge", { json: { stories: stories.map((story) => story.id), answer } });
+    await checkNothingWasDecided(stories);
+    const json = { stories: stories.map((story) => story.id), answer };
+    const { id } = await api("inbox/merge", { json });
     untick(ids);
     toast(t("They are merged. The story has a button to undo that."));
     await again();
+    // By then the dialog has closed, and the list has been drawn.
+    requestAnimationFrame(() => {
+      const next = document.querySelector(`[data-story="${id}"]`) ?? document.querySelector("main");
+      if (next instanceof HTMLElement) next.focus();
+    });
   }
   const items = stories.map(
     (story) => html`<li><bdi>${headlineOf(story)}</bdi> ${quiet(sizeAndStatus(story))}</li>`,

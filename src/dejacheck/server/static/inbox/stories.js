@@ -1,5 +1,6 @@
 // Asking the server for stories, and deciding about one.
 
+import { go } from "../lib/address.js";
 import { api, isRefusal, refusal } from "../lib/api.js";
 import { t } from "../lib/language.js";
 import { clause } from "../lib/sentences.js";
@@ -21,6 +22,29 @@ export const storyPage = (query, signal) =>
 /** Undefined if it was merged or erased. @param {number} id @param {AbortSignal} [signal] */
 export const storyNow = async (id, signal) =>
   (await storyPage({ story: id }, signal)).stories.at(0);
+
+/** For a story that is gone. It is 0 if that was erased. @param {{id: number}} story */
+export const mergedInto = (story) =>
+  api(`${storyPath(story)}/history`).then(
+    () => 0,
+    (error) => (isRefusal(error, 404) ? error.mergedInto : 0),
+  );
+
+/**
+ * An unsent reply goes along, unless the merged story has one.
+ * @param {number} id
+ * @param {number} merged
+ */
+export function openMerged(id, merged) {
+  const [[own, setOwn], [theirs, setTheirs]] = [id, merged].map((each) =>
+    replyDraft(draftKeyOf({ id: each })),
+  );
+  if (own.typed && !theirs.typed) {
+    setTheirs({ ...own, lastChange: undefined });
+    setOwn(undefined);
+  }
+  go("story", { id: merged });
+}
 
 /** @returns {Record<string, string>} */
 export const statusLabels = () => ({

@@ -29,7 +29,7 @@ export function labelsOf({ assignee, tags }) {
 
 /**
  * Gives a function that saves those of the fields that were changed. Each is sent with what it
- * held, so that no colleague's words are lost unseen.
+ * held, so that no colleague's words are lost unseen. They follow a story that has been merged.
  * @param {StoryProps} props
  * @param {Partial<Record<"name" | "note" | "assignee", string>>} labels
  */
@@ -45,18 +45,16 @@ function saving({ story, again }, labels) {
       ...more,
     };
     try {
-      await api(storyPath(story), { method: "PATCH", json });
+      await api(storyPath(seen), { method: "PATCH", json });
     } catch (error) {
-      const now = isRefusal(error, 409) && (await storyNow(story.id));
+      if (!isRefusal(error, 409, 404)) throw error;
+      const now = await storyNow(error.mergedInto || seen.id);
       if (!now) throw error;
-      const theirs = changed.filter((name) => now[name] !== seen[name]);
+      const theirs = changed.filter((name) => now[name] !== seen[name] || now.id !== seen.id);
       const lines = theirs.map((name) => `${labels[name]}: ${now[name] || "—"}`);
+      const first = error.mergedInto ? error.message : t("Someone has changed this meanwhile.");
       seen = now;
-      const [first, last] = [
-        t("Someone has changed this meanwhile."),
-        t("Save again to replace that."),
-      ];
-      throw refusal([first, ...lines, last].join("\n"));
+      throw refusal([first, ...lines, t("Save again to replace that.")].join("\n"));
     }
     await again();
   };

@@ -8,7 +8,7 @@ import { field, select } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { quiet } from "../parts/pieces.js";
 
-/** @param {{tips?: string[], senders?: string[]}} json */
+/** @param {{tips?: string[], story?: number, senders?: string[]}} json */
 export async function erase(json) {
   const { erased: count, wiped } = await api("inbox/forget", { json });
   const rest = t(
@@ -115,6 +115,7 @@ export async function editSettings() {
     t("Only acknowledge the tip"),
   );
   const language = html`<input name="language" defaultValue=${now.language} />`;
+  const forEver = t("With 0, tips are kept for ever.");
   const risk = [
     t("A post that differs from a checked claim in one word can match it."),
     t("With replies at once, its sender gets the wrong verdict."),
@@ -122,7 +123,8 @@ export async function editSettings() {
   ask(
     { title: t("Inbox settings"), submit },
     html`
-      ${field(t("Days that a tip is kept"), days)}${quiet(t("With 0, tips are kept for ever."))}
+      ${field(t("Days that a tip is kept"), days)}
+      ${quiet([t("They are counted from the day on which it was stored."), " ", forEver])}
       ${field(t("When a bot's tip matches"), approve)}
       ${quiet(risk)}
       ${field(t("Until an editor confirms"), offer)}

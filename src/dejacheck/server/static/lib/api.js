@@ -3,7 +3,7 @@
 import { queryString } from "./address.js";
 import { t } from "./language.js";
 import { clause, sentence } from "./sentences.js";
-import { state, toast, token, update } from "./state.js";
+import { state, token, update } from "./state.js";
 
 export class Refusal extends Error {
   /** @param {string} message @param {number} status 0 if no answer came. */
@@ -32,7 +32,8 @@ export function messageOf(error) {
 /** What the page itself refuses to do. @param {string} message */
 export const refusal = (message) => new Refusal(message, 400);
 
-const unreachable = () => t("The server cannot be reached. Check your connection, and try again.");
+export const unreachable = () =>
+  t("The server cannot be reached. Check your connection, and try again.");
 
 /** The fields of the API whose errors do not say what they are about. */
 const fieldLabels = () =>
@@ -90,8 +91,7 @@ export async function request(path, { method, json, body, query = {}, signal, se
   });
   if (reply.ok) return reply;
   if (reply.status === 401 && state.archive && used === token()) {
-    update({ archive: null });
-    toast(t("Sign in to go on. What you have typed is kept."));
+    update({ archive: null, hasExpired: true });
   }
   throw await refusalOf(reply);
 }

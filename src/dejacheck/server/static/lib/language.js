@@ -61,7 +61,8 @@ export function filled(wording, values) {
     const value = values[name] ?? whole;
     if (typeof value === "number") return number(value);
     // These marks keep a name in another script from reordering the words around it.
-    return RIGHT_TO_LEFT.includes(language.code) ? `\u2068${value}\u2069` : value;
+    const isForeign = RIGHT_TO_LEFT.includes(language.code) && !/\p{Script=Arabic}/u.test(value);
+    return isForeign ? `\u2068${value}\u2069` : value;
   });
 }
 

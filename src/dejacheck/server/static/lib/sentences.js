@@ -8,6 +8,8 @@ import { filled, language } from "./language.js";
 const NESTED = ["reason", "place", "detail"];
 /** These end at a colon, since what follows one is a sentence of its own. */
 const NAMES = ["place", "detail", "id", "name", "number"];
+/** These are someone's own words, even where they look like a number. */
+const QUOTED = ["ours", "theirs", "text", "value", "id", "name"];
 const DEEPEST = 6;
 const LONGEST = 4000;
 
@@ -45,7 +47,8 @@ export function clause(text, depth = 0) {
     /** @type {Record<string, string | number>} */
     const values = {};
     for (const [name, value] of Object.entries(found.groups ?? {})) {
-      if (name === "count") values.count = Number(value.replaceAll(",", ""));
+      const isNumber = name === "count" || /^\d{1,3}(,\d{3})+$/.test(value);
+      if (isNumber && !QUOTED.includes(name)) values[name] = Number(value.replaceAll(",", ""));
       else values[name] = NESTED.includes(name) ? clause(value, depth + 1) : value;
     }
     return filled(language.server[key], values);

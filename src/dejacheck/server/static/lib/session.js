@@ -23,7 +23,7 @@ export async function refresh() {
     // Someone else must not find the unsent work of one whose sign-in has expired.
     if (sessionStorage.worker && sessionStorage.worker !== archive.name) await forgetWork();
     sessionStorage.worker = archive.name;
-    update({ archive, templates, facets, isOffline: false });
+    update({ archive, templates, facets, isOffline: false, hasExpired: false });
   } catch (error) {
     update({ isOffline: error instanceof Refusal && error.isPassing });
     throw error;
@@ -44,7 +44,7 @@ export async function signOut() {
     localStorage.removeItem("session");
   }
   sessionStorage.removeItem("token");
-  update({ archive: null });
+  update({ archive: null, hasExpired: false });
   go("search", {}, { replace: true });
   await forgetWork();
 }

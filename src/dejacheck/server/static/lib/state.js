@@ -12,6 +12,8 @@ export const state = {
   /** @type {Record<string, string>} The reply template of each language. */
   templates: {},
   isOffline: false,
+  /** The sign-in has ended by itself, perhaps while someone was typing. */
+  hasExpired: false,
   /** @type {View} */
   dialog: null,
   toast: "",

@@ -160,7 +160,9 @@ export function Answer(props) {
   const groups = [...Map.groupBy(result.matches, (match) => match.group).values()];
   /** @param {Match} match */
   const isLikely = (match) =>
-    Number(match.probability) >= archive().thresholds.possible || match.relation === "denies";
+    match === result.matches[0] || // It decides the status, whatever its probability.
+    Number(match.probability) >= archive().thresholds.possible ||
+    match.relation === "denies";
   const likely = groups.filter(
     (group) => !result.status || (result.status !== "none" && group.some(isLikely)),
   );

@@ -1,7 +1,7 @@
 // Buttons, fields and forms.
 
 import { h } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../lib/api.js";
 import { t } from "../lib/language.js";
 import { toast } from "../lib/state.js";
@@ -10,8 +10,9 @@ import { html } from "../lib/view.js";
 /** @param {{label: string, action: () => unknown, look: string}} props */
 function Button({ label, action, look }) {
   const [isBusy, setBusy] = useState(false);
-  async function onClick() {
-    if (isBusy) return;
+  /** The second half of a double click may be on a button that has only just come there. */
+  async function onClick(/** @type {MouseEvent} */ event) {
+    if (isBusy || event.detail > 1) return;
     setBusy(true);
     try {
       await action();
@@ -56,29 +57,39 @@ export function select(choices, { value = "", name, label, onChoose }) {
   return html`<select name=${name} aria-label=${label} ...${control}>${options}</select>`;
 }
 
+const DATE_PAUSE_MS = 600;
+
 /**
- * A browser reports a date at each digit of its year, and reports none while a part is empty. So
- * `onChoose` gets only whole dates, and no date once the emptied field is left.
- * @param {{value?: string, name?: string, onChoose: (value: string) => void}} props
+ * A browser reports a date at each digit, and reports none while a part is empty. So `onChoose`
+ * gets only a whole date, after a pause, and no date once an emptied field is left.
+ * @param {{value?: string, onChoose: (value: string) => void}} props
  */
-export function DateInput({ value = "", name, onChoose }) {
-  const [typed, setTyped] = useState(/** @type {{over: string, text: string} | null} */ (null));
+export function DateInput({ value = "", onChoose }) {
+  const [typed, setTyped] = useState(value);
+  const now = useRef({ onChoose, timer: 0 });
+  now.current.onChoose = onChoose;
+  useLayoutEffect(() => {
+    setTyped(value);
+    return () => clearTimeout(now.current.timer);
+  }, [value]);
+  /** @param {string} date */
+  const isWhole = (date) => /^[1-9]\d{3}-/.test(date);
+
   /** @param {{currentTarget: HTMLInputElement}} event */
-  function onInput({ currentTarget: input }) {
-    const isWhole = /^[1-9]\d{3}-/.test(input.value);
-    const isEmptied = !input.value && !input.validity.badInput;
-    setTyped({ over: value, text: input.value });
-    if ((isWhole || isEmptied) && input.value !== value) onChoose(input.value);
+  function onInput({ currentTarget: { value: date, validity } }) {
+    setTyped(date);
+    clearTimeout(now.current.timer);
+    if (date !== value && (isWhole(date) || !(date || validity.badInput))) {
+      now.current.timer = setTimeout(() => now.current.onChoose(date), DATE_PAUSE_MS);
+    }
   }
-  /** @param {{currentTarget: HTMLInputElement}} event */
-  function onBlur({ currentTarget: input }) {
-    setTyped(null);
-    if (!input.value && value) onChoose("");
+  function onBlur() {
+    clearTimeout(now.current.timer);
+    if (typed && !isWhole(typed)) setTyped(value);
+    else if (typed !== value) onChoose(typed);
   }
-  const shown = typed?.over === value ? typed.text : value;
   return html`
-    <input type="date" name=${name} min="1000-01-01" max="9999-12-31" value=${shown}
-      onInput=${onInput} onBlur=${onBlur} />
+    <input type="date" min="1000-01-01" max="9999-12-31" value=${typed} ...${{ onInput, onBlur }} />
   `;
 }
 
@@ -149,6 +160,15 @@ export function useForm(submit) {
     problem: problem && html`<p class="problem" role="alert">${problem}</p>`,
     isBusy,
   };
+}
+
+/** For a form in whose box Enter starts a new line. */
+export function submitOnCtrlEnter(
+  /** @type {KeyboardEvent & {currentTarget: HTMLFormElement}} */ event,
+) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  event.currentTarget.requestSubmit();
 }
 
 /** @param {string} text @param {string} message */

@@ -37,10 +37,16 @@ export function Dialog({ title, submit, label = t("Save"), extra, children }) {
 
   // While its editor signs in again, it waits out of sight with all that they have typed.
   const isSignedIn = Boolean(state.archive);
-  useLayoutEffect(
-    () => (isSignedIn ? node.current?.showModal() : node.current?.close()),
-    [isSignedIn],
-  );
+  const focused = useRef(/** @type {Element | null} */ (null));
+  useLayoutEffect(() => {
+    if (isSignedIn) {
+      node.current?.showModal();
+      if (focused.current instanceof HTMLElement) focused.current.focus();
+    } else {
+      focused.current = document.activeElement;
+      node.current?.close();
+    }
+  }, [isSignedIn]);
   const onClose = () => state.archive && !node.current?.open && close();
 
   return html`

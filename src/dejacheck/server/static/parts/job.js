@@ -2,7 +2,7 @@
 
 import { h } from "preact";
 import { useRef } from "preact/hooks";
-import { api, request } from "../lib/api.js";
+import { api, isRefusal, request } from "../lib/api.js";
 import { checked, save } from "../lib/files.js";
 import { useLoad } from "../lib/hooks.js";
 import { t } from "../lib/language.js";
@@ -81,10 +81,15 @@ export function FollowedJob({ id, kinds, back, result, above }) {
   const loaded = useLoad(
     id,
     async (signal) => {
-      /** @type {Job} */
-      const job = await api(`${jobPath(id)}/status`, { signal });
-      if (!isOpen(job)) endedId.current = id;
-      return job;
+      try {
+        /** @type {Job} */
+        const job = await api(`${jobPath(id)}/status`, { signal });
+        if (!isOpen(job)) endedId.current = id;
+        return job;
+      } catch (error) {
+        if (isRefusal(error, 404)) endedId.current = id;
+        throw error;
+      }
     },
     { everyMs: endedId.current === id ? 0 : POLL_MS },
   );

@@ -50,7 +50,8 @@ function useLists({ job, query }, { route, key, lists, nothing }, card) {
 
 /** @param {Result & {number: number}} row */
 function rowCard({ number, status, text, matches, notes, error }) {
-  const search = html`<a href=${address("search", { text })}>${t("Open, with its reply")}</a>`;
+  const label = matches[0]?.reply ? t("Open, with its reply") : t("Open");
+  const search = html`<a href=${address("search", { text })}>${label}</a>`;
   return html`
     <article class="card" key=${number}>
       <p class="size quiet">

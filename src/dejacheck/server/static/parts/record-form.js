@@ -35,6 +35,13 @@ const labels = () => ({
 /** A field gives its line breaks back in its own way. @param {string | null | undefined} text */
 const plain = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 
+/** What an import stored may be anything, but what is typed here must be of use. */
+function fits(/** @type {string} */ name, /** @type {string} */ value) {
+  if (name === "url") return /^https?:\/\/[^\s/]+\S*$/i.test(value);
+  if (name === "language") return /^[a-z]{2,3}([-_]\w+)*$/i.test(value);
+  return name !== "date" || value >= "1900";
+}
+
 /** What is stored now, with the editor's additions and removals. */
 function mergedMedia(/** @type {Attached[][]} */ [opened, chosen, now]) {
   const removed = opened.filter((each) => !chosen.includes(each));
@@ -76,6 +83,10 @@ function RecordForm({ record }) {
     const touched = Object.keys(labels()).filter(
       (name) => plain(values[name]) !== plain(record?.[name]),
     );
+    const wrong = touched.find((name) => values[name].trim() && !fits(name, values[name].trim()));
+    if (wrong === "url")
+      throw refusal(t("A link starts with http:// or https://, and has no spaces."));
+    if (wrong) throw refusal(t("“{label}” cannot be used as it is.", { label: labels()[wrong] }));
     const now = await storedNow(touched);
     const json = {
       ...Object.fromEntries(touched.map((name) => [name, values[name]])),

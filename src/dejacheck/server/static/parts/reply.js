@@ -1,6 +1,6 @@
 // The reply to the public: shown before it is copied or sent, and open to changes.
 
-import { api } from "../lib/api.js";
+import { api, refusal } from "../lib/api.js";
 import { draft } from "../lib/drafts.js";
 import { useLoad, useUpdates } from "../lib/hooks.js";
 import { languageChoices, t } from "../lib/language.js";
@@ -14,9 +14,8 @@ import { editTemplate } from "./template.js";
  * @typedef {object} ReplyDraft
  * @property {FactCheck} [record] The fact-check as it was when the editor began.
  * @property {number} [lastChange] The same for its story.
- * @property {string} [own] What they typed. It is kept while they look at another language.
- * @property {boolean} [showsOwn]
- * @property {string} [language] The one that they chose.
+ * @property {Record<string, string>} [typed] What they typed, by language.
+ * @property {string} [language] The one that they chose, or typed in.
  */
 
 /** The fields of a fact-check that a reply can have. @param {FactCheck} record */
@@ -32,11 +31,14 @@ export const inAReply = ({ claim, title, rating, publisher, date, url }) => ({
 /** @param {string} key */
 export const replyDraft = (key) => draft(`reply ${key}`, /** @type {ReplyDraft} */ ({}));
 
+export const outdatedText = () =>
+  t("The fact-check has changed since you began this reply. Read it again.");
+
 /** An editor's own words may give the verdict of a fact-check that has since changed. */
 export function isOutdated(/** @type {ReplyDraft} */ kept, /** @type {FactCheck} */ record) {
   /** @param {FactCheck} each */
   const version = (each) => JSON.stringify([each.id, inAReply(each)]);
-  return Boolean(kept.showsOwn && kept.record && version(kept.record) !== version(record));
+  return Boolean(kept.typed && kept.record && version(kept.record) !== version(record));
 }
 
 /**
@@ -61,20 +63,17 @@ export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) 
     },
     { version: [state.templates, inAReply(record)] },
   );
-  const ready = (kept.language ? translated.data : record.reply) ?? { text: "", language: "en" };
-  const text = kept.showsOwn ? (kept.own ?? "") : ready.text;
-  const language = kept.language ?? ready.language;
+  const ready = kept.language ? translated.data : record.reply;
+  const language = kept.language ?? ready?.language ?? "en";
+  const text = kept.typed?.[language] ?? ready?.text ?? "";
 
+  const begun = kept.typed ? kept : { record, lastChange };
   /** @param {string} own */
-  const type = (own) =>
-    setKept(
-      kept.showsOwn ? { ...kept, own } : { ...kept, record, lastChange, own, showsOwn: true },
-    );
+  const type = (own) => setKept({ ...begun, language, typed: { ...kept.typed, [language]: own } });
   /** @param {string} code */
-  const choose = (code) =>
-    setKept({ record, lastChange, ...kept, language: code, showsOwn: false });
+  const choose = (code) => setKept({ ...begun, language: code });
   /** A new language is shown at once. @param {string} code */
-  const saved = (code) => code !== language && !kept.showsOwn && choose(code);
+  const saved = (code) => code !== language && !kept.typed && choose(code);
   const languages = select(languageChoices([language, ...Object.keys(state.templates)]), {
     value: language,
     label: t("Language of the reply"),
@@ -84,12 +83,14 @@ export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) 
     <textarea rows="3" name="reply" dir="auto" value=${text} onInput=${withValue(type)} />
   `;
   const outdated = [
-    t("The fact-check has changed since you began this reply. Read it again."),
+    outdatedText(),
     " ",
     button(t("My reply still holds"), () => setKept({ ...kept, record }), "plain"),
   ];
-  const back = () => setKept({ ...kept, showsOwn: true });
-  const copyIt = () => copy(text, t("The reply is copied."));
+  function copyIt() {
+    if (isOutdated(kept, record)) throw refusal(outdatedText());
+    return copy(text, t("The reply is copied."));
+  }
   const edit = () => editTemplate(language, saved);
 
   return html`
@@ -100,8 +101,7 @@ export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) 
         ${sending?.(text)}
         ${button(t("Copy reply"), copyIt, sending || isInDialog ? "" : "primary")}
         ${languages}
-        ${kept.showsOwn && button(t("Discard my changes"), () => setKept(undefined), "plain")}
-        ${!kept.showsOwn && kept.own !== undefined && button(t("Back to my text"), back, "plain")}
+        ${kept.typed && button(t("Discard my changes"), () => setKept(undefined), "plain")}
         ${archive().can_write && !isInDialog && button(t("Edit template"), edit, "plain")}
       </div>
     </div>

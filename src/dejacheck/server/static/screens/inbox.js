@@ -2,10 +2,10 @@
 
 import { h } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { StoryCard } from "../inbox/card.js";
+import { gapOf, StoryCard } from "../inbox/card.js";
 import { releaseHeld } from "../inbox/confirming.js";
 import { mergeStories, tickedStories, useLikelyMerges } from "../inbox/merging.js";
-import { noticeFor, useSteadyStories } from "../inbox/steady.js";
+import { useSteadyStories } from "../inbox/steady.js";
 import { headlineOf, statusLabels, zone } from "../inbox/stories.js";
 import { addTip, editSettings, forgetSender } from "../inbox/upkeep.js";
 import { correctionNotice } from "../inbox/writing.js";
@@ -138,15 +138,21 @@ function remarks(view, page, again) {
   `;
 }
 
-/** @param {Story} story */
-function tick(story) {
+/**
+ * The merge's button is beside the last tick too, where a keyboard is.
+ * @param {Story} story
+ * @param {Again} again
+ */
+function tick(story, again) {
   const [ticked, setTicked] = tickedStories();
   const isTicked = ticked.includes(story.id);
   const onChange = () =>
     setTicked(isTicked ? ticked.filter((id) => id !== story.id) : [...ticked, story.id]);
+  const merge = button(t("Merge…"), () => mergeStories(ticked, again), "plain");
   const label = t("Tick to merge: {story}", { story: headlineOf(story).slice(0, 60) });
   return html`
     <input type="checkbox" aria-label=${label} checked=${isTicked} onChange=${onChange} />
+    ${ticked.length > 1 && ticked.at(-1) === story.id && merge}
   `;
 }
 
@@ -197,19 +203,15 @@ export function Screen({ query }) {
   /** @param {StoryPage} own */
   function list(own) {
     if (!own.totals.all && !shown.length && !FILTERS.some((name) => view[name])) return welcome();
-    const cards = shown.map((each) =>
-      h(StoryCard, {
-        key: each.story.id,
-        story: each.story,
-        page: own,
-        again: () => loaded.again(each.story.id),
-        likely: likely[each.story.id],
-        tick: tick(each.story),
-        notice: noticeFor(each),
-      }),
-    );
+    const cards = shown.map((each) => {
+      const { id } = each.story;
+      if (each.gap) return gapOf(each);
+      const ownAgain = () => loaded.again(id);
+      const more = { likely: likely[id], tick: tick(each.story, again) };
+      return h(StoryCard, { ...each, ...more, key: id, page: own, again: ownAgain });
+    });
     const stories = html`
-      <div>${cards}</div>
+      <div class="stories">${cards}</div>
       ${!cards.length && empty(t("There are none."))}${pageLinks("inbox", query, own.totals[show])}
     `;
     return html`

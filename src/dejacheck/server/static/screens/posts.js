@@ -5,13 +5,13 @@ import { address, go, here } from "../lib/address.js";
 import { api, refusal } from "../lib/api.js";
 import { keep, kept } from "../lib/files.js";
 import { useLoad } from "../lib/hooks.js";
-import { t } from "../lib/language.js";
+import { moment, t } from "../lib/language.js";
 import { archive } from "../lib/state.js";
 import { html } from "../lib/view.js";
 import { firstImport, noVerifier } from "../parts/archive-tabs.js";
 import { button } from "../parts/controls.js";
 import { filtersOf } from "../parts/filters.js";
-import { FollowedJob, jobPath, startJob } from "../parts/job.js";
+import { FollowedJob, isOpen, jobPath, startJob } from "../parts/job.js";
 import { Groups, Rows } from "../parts/looked-up.js";
 import { headed, quiet } from "../parts/pieces.js";
 import { dateOrderOption, readingDraft, readingQuery, UploadForm } from "../parts/upload.js";
@@ -101,12 +101,24 @@ function OtherWays({ job }) {
   );
   const upload = loaded.data;
   if (upload === undefined) return null;
-  if (!upload)
-    return quiet(t("This browser does not have the file. Choose it again to do more with it."));
+  const isAnswered = job.state === "done" && job.kind !== "tips";
+  const asOf = t(
+    "These answers are from {time}. Later feedback and fact-checks do not change them.",
+    { time: moment(job.created) },
+  );
+  const lacksFile = t("This browser does not have the file. Choose it again to do more with it.");
+  if (!upload) return quiet([isAnswered && asOf, " ", lacksFile]);
   const others = ways().filter(([kind]) => kind !== job.kind);
   const buttons = others.map(([kind, { label }]) => button(label, () => switchTo(kind, upload)));
+  // The other views are then made again too, so that all of them agree.
+  const again = button(
+    t("Start again"),
+    () => switchTo(job.kind, { ...upload, jobs: {} }),
+    "plain",
+  );
   return html`
-    <div class="row">${buttons}</div>
+    <div class="row">${buttons}${!isOpen(job) && again}</div>
+    ${isAnswered && quiet(asOf)}
   `;
 }
 

@@ -9,7 +9,14 @@ import { t } from "../lib/language.js";
 import { clause } from "../lib/sentences.js";
 import { html } from "../lib/view.js";
 import { firstImport, noVerifier } from "../parts/archive-tabs.js";
-import { button, field, fileButton, useForm, withValue } from "../parts/controls.js";
+import {
+  button,
+  field,
+  fileButton,
+  submitOnCtrlEnter,
+  useForm,
+  withValue,
+} from "../parts/controls.js";
 import { FilterBar, filtersOf } from "../parts/filters.js";
 import { download, FollowedJob, startJob } from "../parts/job.js";
 import { pageLinks, pageOf } from "../parts/paging.js";
@@ -76,7 +83,7 @@ function ScanForm(/** @type {{query: Query}} */ { query }) {
     change({ encoding: own }),
   );
   return html`
-    <form class="panel" ...${form.props}>
+    <form class="panel" ...${form.props} onKeyDown=${submitOnCtrlEnter}>
       ${!file && field(t("Paste the transcript"), box)}
       <div class="row">
         ${fileButton(t("Choose a file"), take)}

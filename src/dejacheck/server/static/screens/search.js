@@ -12,7 +12,7 @@ import { archive, state } from "../lib/state.js";
 import { html } from "../lib/view.js";
 import { Answer } from "../parts/answer.js";
 import { firstImport } from "../parts/archive-tabs.js";
-import { button, field, fileButton, withValue } from "../parts/controls.js";
+import { button, field, fileButton, submitOnCtrlEnter, withValue } from "../parts/controls.js";
 import { FilterBar, filtersOf } from "../parts/filters.js";
 import { empty, problem, quiet, whenLoaded } from "../parts/pieces.js";
 
@@ -139,11 +139,6 @@ export function Screen({ query }) {
     setRefused({ at: address("search", query), why: t("A post has one file. Add one at a time.") });
   }
 
-  /** @param {KeyboardEvent} event */
-  function onKeyDown(event) {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
-  }
-
   function clear() {
     ask({ text: "", file: "" });
     document.getElementById("post")?.focus();
@@ -160,7 +155,9 @@ export function Screen({ query }) {
     (result) => result && h(Answer, { result, query, again: loaded.again }),
     waiting,
   );
-  const hint = empty(t("The answer appears here, with its fact-checks and why they match."));
+  const hint = isAsked
+    ? empty(t("The post has changed. Press Search for its answer."))
+    : empty(t("The answer appears here, with its fact-checks and why they match."));
   const attachment =
     file &&
     h(Attachment, {
@@ -172,7 +169,7 @@ export function Screen({ query }) {
 
   return html`
     ${firstImport()}
-    <form class="panel" noValidate onSubmit=${submit} onKeyDown=${onKeyDown}>
+    <form class="panel" noValidate onSubmit=${submit} onKeyDown=${submitOnCtrlEnter}>
       <textarea id="post" rows="4" dir=${text ? "auto" : null} aria-label=${t("Post")} data-first
         placeholder=${t("Paste a post in any language, or drop a picture, a clip or a voice note")}
         value=${text} onInput=${withValue((own) => setTyped({ ...typed, text: own }))} />

@@ -6,6 +6,7 @@ import { api, isRefusal, refusal } from "../lib/api.js";
 import { useLoad } from "../lib/hooks.js";
 import { t } from "../lib/language.js";
 import { refresh, signIn } from "../lib/session.js";
+import { state } from "../lib/state.js";
 import { html } from "../lib/view.js";
 import { button, field, useForm } from "../parts/controls.js";
 import { whenLoaded } from "../parts/pieces.js";
@@ -49,15 +50,18 @@ function SignInForm({ hasAccounts }) {
   );
   useLayoutEffect(() => {
     const first = document.querySelector("main input");
-    if (first instanceof HTMLElement) first.focus();
+    // The rest of a note must not be typed into it.
+    if (first instanceof HTMLElement && !state.hasExpired) first.focus();
   }, [withToken]);
   const name = html`<input name="name" required autocomplete="username" autocapitalize="none" />`;
   const secret = html`
     <input name="password" type="password" required autocomplete="current-password" />
   `;
+  const why = t("Sign in to go on. What you have typed is kept.");
   const other = withToken ? t("Use an account") : t("Use a token");
   return html`
     <form class="panel narrow" ...${form.props}>
+      ${state.hasExpired && html`<p role="alert">${why}</p>`}
       ${!withToken && field(t("Name"), name)}
       ${field(withToken ? t("This server's token") : t("Password"), secret)}${form.problem}
       <div class="row">

@@ -3,7 +3,7 @@
 import { h } from "preact";
 import { StoryCard, wordsOf } from "../inbox/card.js";
 import { useLikelyMerges } from "../inbox/merging.js";
-import { storyPage, storyPath } from "../inbox/stories.js";
+import { openMerged, storyPage, storyPath } from "../inbox/stories.js";
 import { historyOf } from "../inbox/teamwork.js";
 import { erase } from "../inbox/upkeep.js";
 import { correctionNotice } from "../inbox/writing.js";
@@ -99,7 +99,7 @@ function tickedBar(id, total, again) {
     go("story", made);
   }
   async function submit() {
-    await erase({ tips });
+    await erase({ tips, story: id });
     setTicked(undefined);
     if (count < total) await again();
     else go("inbox", {}, { replace: true });
@@ -148,25 +148,35 @@ export function Screen({ query }) {
   const loaded = useLoad([id, offset], (signal) => load(id, offset, signal), { everyMs: POLL_MS });
   const { again, error } = loaded;
   const likely = useLikelyMerges(loaded.data?.page.stories ?? []);
-  const mergedInto = isRefusal(error, 404) ? error.mergedInto : 0;
+  const isGone = isRefusal(error, 404);
+  const mergedInto = isGone ? error.mergedInto : 0;
+  /** @param {Story} story @param {StoryPage} page */
+  const card = (story, page) =>
+    h(StoryCard, {
+      story,
+      page,
+      again,
+      likely: likely[story.id],
+      place: isGone ? "gone" : "listed",
+    });
   const content = whenLoaded(loaded, ({ total, tips, history, corrections, page }) => {
     const owed = corrections.filter(
       (each) => each.fact_check_id === page.stories[0]?.fact_check_id,
     );
     return html`
       ${owed.map((each) => correctionNotice(each, again))}
-      ${page.stories.map((story) => h(StoryCard, { story, page, again, likely: likely[story.id] }))}
+      ${page.stories.map((story) => card(story, page))}
       ${historyOf(id, history, again)}
       <h2 class="section">${t("Its tips")}</h2>
       <div>${tips.map((tip) => tipCard(tip, id))}</div>
       ${pageLinks("story", query, total)}${tickedBar(id, total, again)}
     `;
   });
-  const merged = address("story", { id: mergedInto });
+  const merged = button(t("Open the merged story"), () => openMerged(id, mergedInto), "primary");
   return html`
     <div class="row">
       <a href=${address("inbox", { show: "all" })}>${t("All stories")}</a>
-      ${mergedInto > 0 && html`<a href=${merged}>${t("Open the merged story")}</a>`}
+      ${mergedInto > 0 && merged}
     </div>
     ${content}
   `;
