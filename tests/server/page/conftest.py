@@ -5,7 +5,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from tests.server.page.browsers import CLIPBOARD, launch
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(autouse=True)

@@ -92,10 +92,10 @@ def test_adding_and_removing(visit, desk):
     with visit(f"{desk.url}/#archive?words=pigeons") as page:
         click(page, "Add a fact-check")
         type_into(page.get_by_label("Claim, as it was made"), "Pigeons are cameras")
-        type_into(page.get_by_label("Link"), "example.org/pigeons")
+        type_into(page.get_by_label("Link", exact=True), "example.org/pigeons")
         click(page, "Save")
         expect(page.get_by_role("alert")).to_contain_text("A link starts with")
-        type_into(page.get_by_label("Link"), "https://example.org/pigeons")
+        type_into(page.get_by_label("Link", exact=True), "https://example.org/pigeons")
         click(page, "Save")
         click(page, "Remove")
         click(page.get_by_role("dialog"), "Remove")

@@ -52,7 +52,7 @@ def test_a_team_is_made_on_the_page(serve, visit, bm25):
         assert_accessible(ana)
         expect(heading(bo, "Sign in")).to_be_visible()
         sign_in(bo, "Bo", "not the password")
-        expect(bo.get_by_role("alert")).to_contain_text("The name or the password is wrong")
+        expect(bo.get_by_role("alert").last).to_contain_text("The name or the password is wrong")
         assert_accessible(bo)
         sign_in(bo, "bo")
         bo.get_by_role("link", name="Bo", exact=True).click()
