@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 from unittest import mock
 
 import numpy as np
@@ -69,28 +69,33 @@ def later():
 def merges(part="test"):
     """Two stories are of one rumour if a tip of each has the same fact-check. The archive is empty.
 
-    On `dev`, it tries other cosines too.
+    `dev` also takes the train posts, and tries other settings too.
     """
-    rows = []
+    is_dev, rows = part == "dev", []
+    chosen = [(likeness.MERGE_COSINE, likeness.MERGE_PROBABILITY)]
     for label, name in {"11 languages": "multilingual", "2B": "2b"}.items():
-        split = datasets.split(name, part)
+        splits = [datasets.split(name, each) for each in (["dev", "train"] if is_dev else [part])]
+        qrels = {post: ids for split in splits for post, ids in split.qrels.items()}
+        posts = [post for split in splits for post in split.posts]
         inbox = Inbox(Archive.create(_folder("merges")))
-        tips.store(inbox, [tips.Tip(text=p.text, name=p.id, mark=p.id) for p in split.posts])
+        tips.store(inbox, [tips.Tip(text=p.text, name=p.id, mark=p.id) for p in posts])
         matching.catch_up(inbox)
         answers = {
-            story["id"]: set().union(*(split.qrels.get(tip, ()) for tip in story["tips"]))
+            story["id"]: set().union(*(qrels.get(tip, ()) for tip in story["tips"]))
             for story in listing.stories(inbox, listing.View())
             if not story["no_claim"]
         }
         true = {(a, b) for a, b in combinations(sorted(answers), 2) if answers[a] & answers[b]}
-        for cosine in (0.5, 0.55, 0.6, 0.65, 0.7) if part == "dev" else [likeness.MERGE_COSINE]:
-            with mock.patch.object(likeness, "MERGE_COSINE", cosine):
+        for cosine, floor in product((0.55, 0.6, 0.65), (0, 0.05, 0.2)) if is_dev else chosen:
+            with mock.patch.multiple(likeness, MERGE_COSINE=cosine, MERGE_PROBABILITY=floor):
                 found = likeness.likely_merges(inbox, list(answers))
             offered = {(min(a, b), max(a, b)) for a, others in found.items() for b in others}
             right = len(offered & true)
             shares = [right / max(1, len(offered)), right / max(1, len(true))]
-            rows.append([label, cosine, len(answers), len(true), len(offered), *shares])
-    header = ["Set", "Cosine", "Stories", "Pairs of one rumour", "Offered", "Precision", "Recall"]
+            rows.append(
+                [label, f"{cosine}, {floor}", len(answers), len(true), len(offered), *shares]
+            )
+    header = ["Set", "Setting", "Stories", "Pairs of one rumour", "Offered", "Precision", "Recall"]
     return markdown(header, rows)
 
 

@@ -137,3 +137,18 @@ def test_a_post_that_is_possible_for_its_wording_comes_with_its_fact_check(archi
     sheet = openpyxl.load_workbook(out).active
     found = [column(sheet, name) for name in ("status", "match 1 id", "reply")]
     assert found == [["possible"], ["bridge"], [None]]
+
+
+@pytest.mark.parametrize(
+    "target", ["HTTPS://example.org/A", "shots/1.png", "file:///C:/shots/1.png", "tg://join", "#"]
+)
+def test_a_link_of_any_kind_leaves_its_cell_whole(bm25, cli, tmp_path, target):
+    book = openpyxl.Workbook()
+    for row in (["text", "seen"], [OTHER, 12]):
+        book.active.append(row)
+    book.active["B2"].hyperlink = target
+    book.save(path := tmp_path / "a.xlsx")
+    cli("match", bm25.path, path, "--out", out := tmp_path / "out.xlsx")
+    cell = openpyxl.load_workbook(out).active["B2"]
+    assert cell.value == 12
+    assert target != "HTTPS://example.org/A" or cell.hyperlink.target == "https://example.org/A"

@@ -166,3 +166,8 @@ def test_what_the_page_can_be_told_has_a_pattern():
 )
 def test_a_sentence_loses_its_ids_and_its_parsers_remarks(sentence, shown):
     assert in_the_pages_words("en", [sentence]) == [shown]
+
+
+def test_each_part_of_a_place_is_translated():
+    (shown,) = in_the_pages_words("pt", ["a.xlsx, sheet Maio, row 7: it has no text"])
+    assert "Maio" in shown and not re.search("sheet|row|text\\b", shown)

@@ -72,10 +72,9 @@ def _with_link(index: Index, connection: Connection, link: str) -> list[int]:
         positions = holders(index, LINKS.index, hashed([link]))
     else:
         positions = np.flatnonzero(apply_filters(index, Filters(publisher=link))[0])
-    documents = index.documents(positions.tolist(), partial(fact_checks.by_row, connection))
-    return [
-        at for at, each in zip(positions.tolist(), documents, strict=True) if link in each.links
-    ]
+    places = positions[index.live[positions]].tolist()
+    documents = index.documents(places, partial(fact_checks.by_row, connection))
+    return [at for at, each in zip(places, documents, strict=True) if link in each.links]
 
 
 def _forms(word: str, is_english: bool) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from dejacheck.text.links import is_web_link
 
 WORKBOOKS = {".xlsx", ".xlsm"}
+_KNOWN_SCHEME = re.compile(r"(?:https?|ftps?|file)://|mailto:", re.IGNORECASE)
 _LINK_FORMULA = re.compile(r'=\s*HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,)]', re.IGNORECASE)
 
 
@@ -83,4 +84,4 @@ def _target(target: str | None, location: str | None) -> str:
     if not target:
         return f"internal:{location}" if location else ""
     whole = f"{target}#{location}" if location else target
-    return whole if re.match(r"(?:https?|ftps?|file)://|mailto:", whole) else f"external:{whole}"
+    return whole if _KNOWN_SCHEME.match(whole) else f"external:{whole}"

@@ -138,7 +138,9 @@ def _add_sheet(book: Any, page: Page, formats: Callable[..., Any], on_problem: O
             style = formats(number_format, is_link, number == top)
             if is_link:
                 links += 1
-                sheet.write_url(number, column, look.link)  # The value then takes its text's place.
+                scheme, _, rest = look.link.partition(":")  # XlsxWriter knows only "https".
+                # The value then takes the place of the link's own text.
+                sheet.write_url(number, column, f"{scheme.lower()}:{rest}")
             if is_time:
                 sheet.write_datetime(number, column, value, style)
             elif isinstance(value, bool):

@@ -130,6 +130,12 @@ def likeness(verifier: Verifier, first: Claim, second: Claim) -> float:
     return 0.0 if reverse and reverse.denial > 0.5 else verdict.probability
 
 
+def may_be_one(verifier: Verifier, first: Claim, second: Claim, floor: float) -> bool:
+    """Whether either makes the other's claim with this probability, or is a variant of it."""
+    verdicts = (_verdict(verifier, *both) for both in ((first, second), (second, first)))
+    return any(each and (each.probability >= floor or each.is_variant) for each in verdicts)
+
+
 def _verdict(verifier: Verifier, as_post: Claim, claim: Claim) -> Verdict | None:
     post = verifier.embedder.post(Post(as_post.document.text(["claim"])))
     if not post.passages or claim.vector is None:

@@ -198,10 +198,14 @@ def merge_stories(inbox: Edited, body: Merge) -> dict[str, int]:
 
 
 @router.get("/inbox/likely-merges")
-def likely_merges(service: Served, query: Annotated[LikelyMerges, Query()]) -> dict[str, Any]:
+async def likely_merges(service: Served, query: Annotated[LikelyMerges, Query()]) -> dict[str, Any]:
     """For each `story`, the others that may be of the same rumour."""
-    found = likeness.likely_merges(service.inbox, query.story)
-    return {"merges": {id: listing.in_short(service.inbox, ids) for id, ids in found.items()}}
+
+    def work() -> dict[int, list[dict[str, Any]]]:
+        found = likeness.likely_merges(service.inbox, query.story)
+        return {id: listing.in_short(service.inbox, others) for id, others in found.items()}
+
+    return {"merges": await service.compute(work)}
 
 
 @router.post("/inbox/stories/{id}/keep-apart", status_code=204)

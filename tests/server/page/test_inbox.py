@@ -8,9 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from dejacheck.archive.store.personal.database import DAY
-from dejacheck.desk.inbox import tips
+from dejacheck.desk.inbox import editing, tips
 from dejacheck.desk.inbox.database import Inbox, preferences
 from dejacheck.ingest.feeds import sources
+from tests.desk.desk import story_of
 from tests.desk.services import Services
 from tests.desk.test_likeness import ONE_RUMOUR
 from tests.desk.test_stories import FERRY, TIPS
@@ -87,7 +88,7 @@ def test_the_whole_loop(visit, serve, own_archive, web, monkeypatch):
         click(page, "Merge ticked")
         click(page, "Merge")
         expect(first).to_contain_text("2 tips")
-        sheet = openpyxl.load_workbook(io.BytesIO(download(page, "Export all"))).active
+        sheet = openpyxl.load_workbook(io.BytesIO(download(page, "Export"))).active
         assert [row[2] for row in sheet.values] == ["count", 3, 2, 1]
         page.get_by_label("Channel").select_option("sms")
         expect(page.locator("main")).to_contain_text("There are none.")
@@ -122,6 +123,27 @@ def test_a_phones_first_screen_shows_a_story(visit, serve, inbox, locale):
     with serve(inbox.archive.path) as server, visit(f"{server.url}/#inbox", **phone) as page:
         expect(page.locator(".card .claim").first).to_be_in_viewport(ratio=1)
         assert page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 360]
+
+
+def test_by_touch_a_story_that_has_left_keeps_its_place(visit, serve, inbox):
+    phone = {"viewport": {"width": 380, "height": 740}, "has_touch": True, "is_mobile": True}
+    with serve(inbox.archive.path) as server, visit(f"{server.url}/#inbox", **phone) as page:
+        place = card(page, "Zebras").bounding_box()
+        editing.edit(inbox, story_of(inbox, "Is this true?")["id"], mark="dismissed")
+        button(card(page, "Kelby"), "Dismiss").tap()
+        expect(page.locator(".gap")).to_have_count(2)
+        for _ in range(2):
+            page.wait_for_event("response", lambda reply: "inbox/stories?show" in reply.url)
+        assert card(page, "Zebras").bounding_box() == pytest.approx(place, abs=1)
+
+
+def test_the_click_that_leaves_a_date_counts(visit, serve, inbox):
+    with serve(inbox.archive.path) as server, visit(f"{server.url}/#inbox") as page:
+        expect(card(page, "Kelby")).to_be_visible()
+        type_date(page.get_by_label("From", exact=True), "01012024")
+        card(page, "Kelby").get_by_role("checkbox").click(delay=100)
+        expect(page).to_have_url(re.compile("since=2024-01-01"))
+        expect(page.get_by_text("1 story ticked")).to_be_visible()
 
 
 def test_stories_of_two_lists_are_merged(visit, serve, inbox):
@@ -166,7 +188,7 @@ def test_days_are_the_browsers_own(visit, serve, inbox):
         type_date(page.get_by_label("Until"), "03022024")
         expect(page).to_have_url(re.compile("until=2024-03-02"))
         expect(page.locator(".card")).to_contain_text("La compañía")
-        type_date(page.get_by_label("From"), "03032024")
+        type_date(page.get_by_label("From", exact=True), "03032024")
         expect(page.get_by_role("alert")).to_contain_text("The date range is empty")
 
 

@@ -73,6 +73,8 @@ def test_choosing_a_fact_check_shows_its_reply_before_it_is_sent(desk, services)
     expect(dialog.get_by_label("Search", exact=True)).to_have_value("garlic malaria")
     desk.keyboard.press("Enter")
     expect(dialog.locator(".choice").first).to_contain_text("garlic")
+    expect(dialog).to_contain_text(OWLS)
+    expect(dialog).not_to_contain_text("same claim")  # That would be of the words just typed.
     tab_to(dialog.get_by_role("radio").first)
     desk.keyboard.press("Space")
     expect(dialog.get_by_label("Reply", exact=True)).to_have_value(re.compile("verdict: False"))

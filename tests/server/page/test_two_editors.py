@@ -1,5 +1,6 @@
 """What one editor has typed, ticked or focused stays while another changes the list."""
 
+import re
 import secrets
 
 import pytest
@@ -67,6 +68,32 @@ def test_a_reply_is_typed_on_while_its_list_changes_and_its_story_leaves(editors
     expect(box).to_have_value("No wolves were released.")
     expect(card(ana, MOON).get_by_role("checkbox")).to_be_checked()
     expect(button(card(ana, WOLVES), "Confirm and reply")).to_have_count(0)
+    click(card(ana, WOLVES), "Copy reply")
+    expect(ana.locator("#toast")).to_contain_text("no longer has the answer")
+
+
+def test_a_confirmed_wording_and_one_in_another_language_both_stay(editors):
+    ana, _ = editors
+    story = card(ana, WOLVES)
+    box, language = story.get_by_role("textbox"), story.get_by_label("Language of the reply")
+    texts = {"es": "No han soltado lobos en el condado.", "en": "No wolves have been let out here."}
+    for code, text in texts.items():
+        language.select_option(code)
+        expect(box).to_have_value(re.compile("example.org"))
+        type_into(box, text)
+    click(story, "Confirm and reply")
+    expect(story).to_contain_text("Answered, confirmed")
+    for code, text in texts.items():
+        language.select_option(code)
+        expect(box).to_have_value(text)
+
+
+def test_a_draft_is_on_the_merged_story_after_a_reload(editors, inbox):
+    ana, _ = editors
+    type_into(card(ana, MOON).get_by_role("textbox"), "It will not.")
+    merging.merge(inbox, [story_of(inbox, text)["id"] for text in (GARLIC, MOON)])
+    ana.reload()
+    expect(card(ana, "4 tips").get_by_role("textbox")).to_have_value("It will not.")
 
 
 def test_a_colleagues_confirmation_is_named_before_a_draft_replaces_it(editors, inbox):

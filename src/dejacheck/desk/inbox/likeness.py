@@ -13,16 +13,24 @@ from dejacheck.desk.inbox import history
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.editing import change
 from dejacheck.desk.inbox.nearness import VectorIndex
+from dejacheck.desk.inbox.placing import stored_claim
 from dejacheck.desk.inbox.stories import check_exists
 from dejacheck.models.base import unit
+from dejacheck.search.grouping import may_be_one
+from dejacheck.search.verifier.verdicts import verifier_of
 
+# A merge is offered from this cosine and this probability of one claim. They were chosen on train
+# and dev posts, by `python -m benchmarks.inbox merges dev`.
 MERGE_COSINE = 0.6
-"""From this cosine a merge is offered. It was chosen by `python -m benchmarks.inbox merges dev`."""
+MERGE_PROBABILITY = 0.05
 _MOST_OFFERED = 2  # For one story.
 _MOST_COMPARED = 200  # Of a story's wordings, the most frequent.
 _MOST_STORIES = 50_000  # Only the newest are offered, since all of their vectors are read.
 _LEADERS = f"""SELECT id, data FROM stories CROSS JOIN vectors ON wording = leader
     WHERE part = 0 AND NOT has_no_claim ORDER BY id DESC LIMIT {_MOST_STORIES}"""
+_ANSWERS = """SELECT confirmed, iif(status = 'answered', fact_check, NULL) FROM stories
+    WHERE id = ? AND NOT has_no_claim"""
+_WITH_ANSWER = "SELECT id FROM stories WHERE fact_check = ? AND status = 'answered' LIMIT 20"
 _KEPT_APART = """SELECT json_extract(data, '$.story') FROM history
     WHERE story = ? AND action IN ('split', 'start', 'apart') AND NOT is_undone"""
 
@@ -49,35 +57,40 @@ def _vectors(connection: Connection, wordings: list[int]) -> dict[int, Any]:
 
 
 def likely_merges(inbox: Inbox, ids: Sequence[int]) -> dict[int, list[int]]:
-    """For each of these stories, those that sound alike or have its answer.
-
-    Left out are those that an editor has kept apart from it, or confirmed with another fact-check.
-    """
-    leaders, found = VectorIndex(inbox, _LEADERS), {}
-    select = """SELECT confirmed, iif(status = 'answered', fact_check, NULL) FROM stories
-        WHERE id = ? AND NOT has_no_claim"""
-    with_answer = "SELECT id FROM stories WHERE fact_check = ? AND status = 'answered'"
-    with inbox.read() as connection:
-
-        def may_merge(id: int, confirmed: str | None, other: int) -> bool:
-            theirs = connection.execute(select, (other,)).fetchone()
-            return (
-                other != id
-                and theirs is not None
-                and len({confirmed, theirs[0]} - {None}) < 2
-                and other not in column(connection, _KEPT_APART, id)
-                and id not in column(connection, _KEPT_APART, other)
-            )
-
-        for id in ids:
-            if not (story := connection.execute(select, (id,)).fetchone()):
+    """For each of these stories, those that have its answer or may make its claim."""
+    leaders, verifier = VectorIndex(inbox, _LEADERS), verifier_of(inbox.archive.system)
+    found = {}
+    for id in ids:
+        # The verifier works between the reads, since erasing a tip waits for those.
+        with inbox.read() as connection:
+            if not (story := connection.execute(_ANSWERS, (id,)).fetchone()):
                 continue
-            near = column(connection, with_answer, story[1])
-            for vector in _vectors(connection, [typical_wording(connection, id)]).values():
-                near += leaders.nearest(vector, MERGE_COSINE)
-            fitting = filter(partial(may_merge, id, story[0]), dict.fromkeys(near))
-            found[id] = list(islice(fitting, _MOST_OFFERED))
+            may_merge = partial(_may_merge, connection, id, story[0])
+            same_answer = list(filter(may_merge, column(connection, _WITH_ANSWER, story[1])))
+            wording = typical_wording(connection, id)
+            claim, near = stored_claim(connection, wording), {}
+            for vector in _vectors(connection, [wording]).values():
+                nearest = filter(may_merge, leaders.nearest(vector, MERGE_COSINE))
+                for other in islice(nearest, _MOST_OFFERED):
+                    near[other] = stored_claim(connection, typical_wording(connection, other))
+        alike = []
+        if verifier and claim:
+            is_alike = partial(may_be_one, verifier, claim, floor=MERGE_PROBABILITY)
+            alike = [other for other, theirs in near.items() if theirs and is_alike(theirs)]
+        found[id] = list(dict.fromkeys([*same_answer, *alike]))[:_MOST_OFFERED]
     return found
+
+
+def _may_merge(connection: Connection, id: int, confirmed: str | None, other: int) -> bool:
+    """Not if an editor has kept them apart, or has confirmed them with different fact-checks."""
+    theirs = connection.execute(_ANSWERS, (other,)).fetchone()
+    return (
+        other != id
+        and theirs is not None
+        and len({confirmed, theirs[0]} - {None}) < 2
+        and other not in column(connection, _KEPT_APART, id)
+        and id not in column(connection, _KEPT_APART, other)
+    )
 
 
 def keep_apart(inbox: Inbox, id: int, other: int) -> None:

@@ -132,7 +132,7 @@ class Placer:
             if (probability := likeness(verifier, claim, leader)) < _NEARLY_ONE:
                 continue
             wordings = column(connection, others, story, _MOST_MEMBERS)
-            members = filter(None, (_stored_claim(connection, wording) for wording in wordings))
+            members = filter(None, (stored_claim(connection, wording) for wording in wordings))
             is_taken_in = probability >= JOIN_THRESHOLD or any(
                 are_one(verifier, claim, member) for member in members
             )
@@ -147,7 +147,7 @@ class Placer:
         select = f"{_STORIES} AND leader = ? AND NOT has_no_claim LIMIT 1"
         for leader in self._leaders.nearest(np.frombuffer(new.vector, np.int8), POST_COSINE):
             for story in column(connection, select, leader):
-                claim = _stored_claim(connection, leader)
+                claim = stored_claim(connection, leader)
                 if claim and self._may_join(connection, new, story):
                     yield story, claim
 
@@ -175,7 +175,7 @@ def _is_of_another_day(connection: Connection, new: NewWording, story: int) -> b
     return not column(connection, select, story, new.number, days * DAY)
 
 
-def _stored_claim(connection: Connection, wording: int) -> Claim | None:
+def stored_claim(connection: Connection, wording: int) -> Claim | None:
     whole = column(connection, "SELECT data FROM vectors WHERE wording = ? AND part = 0", wording)
     return _claim_of(text_of(connection, wording), b"".join(whole))
 

@@ -13,7 +13,7 @@ import { ask, Dialog, open } from "../parts/dialog.js";
 import { quiet, quote, warning, whenLoaded } from "../parts/pieces.js";
 import { recordBody } from "../parts/record.js";
 import { inAReply, isOutdated, outdatedText, ReplyBox, replyDraft } from "../parts/reply.js";
-import { decide, draftKeyOf } from "./stories.js";
+import { decide, draftKeyOf, headlineOf } from "./stories.js";
 
 /** @param {{replies: number, held: number}} queued */
 export const whoGetsIt = ({ replies, held }) =>
@@ -42,9 +42,11 @@ async function confirm(props, record, text, draftKey) {
     as_seen: inAReply(record),
     ...(text.trim() && !isAsOffered && { text }),
   });
-  setKept(undefined);
+  // What they wrote in other languages has not been sent.
+  const others = Object.entries(kept.typed ?? {}).filter(([, own]) => own !== text);
+  setKept(others.length ? { record, typed: Object.fromEntries(others) } : undefined);
   const nobody = t("No sender was waiting on a bot, so nothing was sent.");
-  toast(`${t("Confirmed.")} ${whoGetsIt(queued) || nobody}`);
+  toast(`${story.confirmed ? t("It is saved.") : t("Confirmed.")} ${whoGetsIt(queued) || nobody}`);
   await again();
 }
 
@@ -92,11 +94,8 @@ export function replyToConfirm(props, isGone = false) {
   /** @param {string} text */
   const sending = (text) =>
     ready && button(sendingLabel(story), () => confirm(props, record, text, draftKey), "primary");
-  const orphaned = warning(t("This story no longer has the answer that your reply is for."));
-  return html`
-    ${ready ? awaitingList(story) : orphaned}
-    ${h(ReplyBox, { record, draftKey, lastChange: story.last_change, sending })}
-  `;
+  const own = { lastChange: story.last_change, hasLostAnswer: !ready, sending };
+  return html`${ready && awaitingList(story)}${h(ReplyBox, { record, draftKey, ...own })}`;
 }
 
 /** @param {Story} story @param {FactCheck} record */
@@ -164,6 +163,12 @@ async function candidates(/** @type {string} */ text, /** @type {AbortSignal} */
   return named.total === 1 ? [...others, ...matches] : [...matches, ...others];
 }
 
+/**
+ * A probability and its warnings are about the words that were searched.
+ * @param {FactCheck} record
+ */
+const withoutVerdict = (record) => ({ ...record, probability: null, evidence: undefined });
+
 /** @param {StoryProps} props */
 function AnswerChooser(props) {
   const { story } = props;
@@ -192,7 +197,7 @@ function AnswerChooser(props) {
     <label class="copy choice">
       <input type="radio" name="id" checked=${record.id === chosen?.id}
         onChange=${() => setChosen(record)} />
-      <div>${recordBody(record)}</div>
+      <div>${recordBody(asked === story.text ? record : withoutVerdict(record))}</div>
     </label>
     ${record.id === chosen?.id && h(ReplyFor, { story, record })}
   `;
@@ -204,6 +209,7 @@ function AnswerChooser(props) {
       submit: ({ reply }) => confirmInDialog(props, chosen, reply),
     },
     html`
+      ${quote(headlineOf(story))}
       <div class="row ends">${field(t("Search"), box)}${button(t("Find"), find)}</div>
       ${whenLoaded(loaded, (records) => records.map(choice), t("Searching…"))}
     `,

@@ -50,7 +50,9 @@ async function withThoseInUse(before, listed, decided, signal) {
   /** @type {Map<number, Shown>} */
   const shown = new Map(listed.map((story) => [story.id, { story, place: "listed" }]));
   const [[ticked], focused] = [tickedStories(), focusedStory()];
-  const isPointedAt = Boolean(document.querySelector(".stories:hover"));
+  // Nothing tells where a finger is about to land.
+  const isPointedAt =
+    matchMedia("(pointer: coarse)").matches || document.querySelector(".stories:hover");
   /** @param {Shown} each */
   const isHeld = ({ story }) =>
     hasUnsentReply(story) ||
@@ -112,7 +114,7 @@ export function useSteadyStories(query) {
       const shown = await withThoseInUse(before, page.stories, last.current.decided, signal);
       signal.throwIfAborted();
       last.current = { asked, shown, decided: 0 };
-      return { page, corrections, shown, asked };
+      return { page, corrections, shown, asked, show: query.show };
     },
     { everyMs: POLL_MS, staysShown: true },
   );

@@ -2,6 +2,7 @@
 
 import { go } from "../lib/address.js";
 import { api, isRefusal, refusal } from "../lib/api.js";
+import { draftKeys } from "../lib/drafts.js";
 import { t } from "../lib/language.js";
 import { clause } from "../lib/sentences.js";
 import { replyDraft } from "../parts/reply.js";
@@ -30,20 +31,28 @@ export const mergedInto = (story) =>
     (error) => (isRefusal(error, 404) ? error.mergedInto : 0),
   );
 
-/**
- * An unsent reply goes along, unless the merged story has one.
- * @param {number} id
- * @param {number} merged
- */
+/** Unless the merged story has one. @param {number} id @param {number} merged */
+function moveReply(id, merged) {
+  const [own, setOwn] = replyDraft(draftKeyOf({ id }));
+  const [theirs, setTheirs] = replyDraft(draftKeyOf({ id: merged }));
+  if (!own.typed || theirs.typed) return;
+  setTheirs({ ...own, lastChange: undefined });
+  setOwn(undefined);
+}
+
+/** An unsent reply goes along. @param {number} id @param {number} merged */
 export function openMerged(id, merged) {
-  const [[own, setOwn], [theirs, setTheirs]] = [id, merged].map((each) =>
-    replyDraft(draftKeyOf({ id: each })),
-  );
-  if (own.typed && !theirs.typed) {
-    setTheirs({ ...own, lastChange: undefined });
-    setOwn(undefined);
-  }
+  moveReply(id, merged);
   go("story", { id: merged });
+}
+
+/** For the unsent replies whose stories were merged while they were not on screen. */
+export async function followMerges() {
+  const ids = draftKeys().flatMap((key) => key.match(/^reply story (\d+)$/)?.slice(1) ?? []);
+  for (const id of ids.map(Number)) {
+    const merged = await mergedInto({ id });
+    if (merged) moveReply(id, merged);
+  }
 }
 
 /** @returns {Record<string, string>} */
@@ -73,11 +82,12 @@ export function editorOf({ editor }) {
 
 /**
  * A colleague's decision is shown before it is overruled. That is one since the story was drawn,
- * or since the editor began its reply.
+ * or for a reply, since the editor began it.
  * @param {StoryProps} props @param {string} path @param {string} method @param {object} json
  */
 export async function decide({ story, again }, path, method, json) {
-  const [{ lastChange = story.last_change }] = replyDraft(draftKeyOf(story));
+  const [reply] = replyDraft(draftKeyOf(story));
+  const lastChange = ("as_seen" in json ? reply.lastChange : undefined) ?? story.last_change;
   function noteAsSeen() {
     const [kept, setKept] = replyDraft(draftKeyOf(story));
     if (kept.lastChange !== undefined) setKept({ ...kept, lastChange: undefined });

@@ -37,6 +37,8 @@ export function draft(key, untouched) {
   return [/** @type {T} */ (drafts.get(key) ?? untouched), (value) => setDraft(key, value)];
 }
 
+export const draftKeys = () => [...drafts.keys()];
+
 export function forgetDrafts() {
   drafts.clear();
   save();

@@ -56,7 +56,10 @@ function explanation(result, query) {
 /** @param {AnswerProps} props */
 function hiddenByFilters({ result: { hidden }, query }) {
   if (!hidden.length) return null;
-  const clear = () => go("search", { ...query, ...NO_FILTERS });
+  function clear() {
+    go("search", { ...query, ...NO_FILTERS });
+    document.getElementById("post")?.focus();
+  }
   const what = t("The filters hide {count} fact-checks that may cover this post.", {
     count: hidden.length,
   });

@@ -14,6 +14,7 @@ function Button({ label, action, look }) {
   async function onClick(/** @type {MouseEvent} */ event) {
     if (isBusy || event.detail > 1) return;
     setBusy(true);
+    toast(""); // An earlier one would seem to be about this.
     try {
       await action();
     } catch (error) {
@@ -155,8 +156,11 @@ export function useForm(submit) {
     setBusy(false);
   }
 
+  /** @param {{target: HTMLInputElement}} event */
+  const onChange = ({ target }) => target.type === "radio" && setProblem("");
+
   return {
-    props: { onSubmit, noValidate: true },
+    props: { onSubmit, onChange, noValidate: true },
     problem: problem && html`<p class="problem" role="alert">${problem}</p>`,
     isBusy,
   };

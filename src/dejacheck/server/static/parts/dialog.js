@@ -25,9 +25,12 @@ export function Dialog({ title, submit, label = t("Save"), extra, children }) {
   useUpdates();
   const node = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const own = useRef(state.dialog);
+  const card = useRef(document.activeElement?.closest("[data-story]"));
 
   function close() {
     node.current?.close(); // It gives the focus back to where it came from.
+    const isLost = !document.activeElement?.closest("main, header");
+    if (isLost && card.current instanceof HTMLElement) card.current.focus({ preventScroll: true });
     if (state.dialog === own.current) open(null);
   }
   const form = useForm(async (values) => {

@@ -15,6 +15,7 @@ import { editTemplate } from "./template.js";
  * @property {FactCheck} [record] The fact-check as it was when the editor began.
  * @property {number} [lastChange] The same for its story.
  * @property {Record<string, string>} [typed] What they typed, by language.
+ * @property {boolean} [stillHolds] They have said so, though its story has lost that answer.
  * @property {string} [language] The one that they chose, or typed in.
  */
 
@@ -46,12 +47,13 @@ export function isOutdated(/** @type {ReplyDraft} */ kept, /** @type {FactCheck}
  * @property {FactCheck} record With its ready `reply`.
  * @property {string} draftKey
  * @property {number} [lastChange]
+ * @property {boolean} [hasLostAnswer] Its story no longer has this fact-check.
  * @property {boolean} [isInDialog] The dialog's own button sends it, and no other dialog can open.
  * @property {(text: string) => View} [sending] The buttons that send what is on screen.
  */
 
 /** @param {ReplyProps} props */
-export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) {
+export function ReplyBox({ record, draftKey, lastChange, hasLostAnswer, isInDialog, sending }) {
   useUpdates();
   const [kept, setKept] = replyDraft(draftKey);
   const translated = useLoad(
@@ -63,7 +65,9 @@ export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) 
     },
     { version: [state.templates, inAReply(record)] },
   );
-  const ready = kept.language ? translated.data : record.reply;
+  // A story's own reply may be one that an editor has approved, and no template.
+  const isTranslated = kept.language && kept.language !== record.reply?.language;
+  const ready = isTranslated ? translated.data : record.reply;
   const language = kept.language ?? ready?.language ?? "en";
   const text = kept.typed?.[language] ?? ready?.text ?? "";
 
@@ -71,7 +75,10 @@ export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) 
   /** @param {string} own */
   const type = (own) => setKept({ ...begun, language, typed: { ...kept.typed, [language]: own } });
   /** @param {string} code */
-  const choose = (code) => setKept({ ...begun, language: code });
+  const choose = (code) =>
+    setKept(
+      kept.typed || code !== record.reply?.language ? { ...begun, language: code } : undefined,
+    );
   /** A new language is shown at once. @param {string} code */
   const saved = (code) => code !== language && !kept.typed && choose(code);
   const languages = select(languageChoices([language, ...Object.keys(state.templates)]), {
@@ -82,13 +89,12 @@ export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) 
   const box = html`
     <textarea rows="3" name="reply" dir="auto" value=${text} onInput=${withValue(type)} />
   `;
-  const outdated = [
-    outdatedText(),
-    " ",
-    button(t("My reply still holds"), () => setKept({ ...kept, record }), "plain"),
-  ];
+  let doubt = isOutdated(kept, record) && outdatedText();
+  if (hasLostAnswer && !kept.stillHolds)
+    doubt = t("This story no longer has the answer that your reply is for.");
+  const holds = () => setKept({ ...kept, record, stillHolds: hasLostAnswer });
   function copyIt() {
-    if (isOutdated(kept, record)) throw refusal(outdatedText());
+    if (doubt) throw refusal(doubt);
     return copy(text, t("The reply is copied."));
   }
   const edit = () => editTemplate(language, saved);
@@ -96,7 +102,9 @@ export function ReplyBox({ record, draftKey, lastChange, isInDialog, sending }) 
   return html`
     <div class="reply">
       ${field(t("Reply"), box)}${failure(translated.error)}
-      <div aria-live="polite">${isOutdated(kept, record) && warning(outdated)}</div>
+      <div aria-live="polite">
+        ${doubt && warning([doubt, " ", button(t("My reply still holds"), holds, "plain")])}
+      </div>
       <div class="row">
         ${sending?.(text)}
         ${button(t("Copy reply"), copyIt, sending || isInDialog ? "" : "primary")}

@@ -6,7 +6,7 @@ import { gapOf, StoryCard } from "../inbox/card.js";
 import { releaseHeld } from "../inbox/confirming.js";
 import { mergeStories, tickedStories, useLikelyMerges } from "../inbox/merging.js";
 import { useSteadyStories } from "../inbox/steady.js";
-import { headlineOf, statusLabels, zone } from "../inbox/stories.js";
+import { followMerges, headlineOf, statusLabels, zone } from "../inbox/stories.js";
 import { addTip, editSettings, forgetSender } from "../inbox/upkeep.js";
 import { correctionNotice } from "../inbox/writing.js";
 import { address, go } from "../lib/address.js";
@@ -91,7 +91,6 @@ function filterFields(view, page) {
 /** On a phone they are folded, so that the first screen has stories. */
 function Tools(/** @type {{view: Query, page?: StoryPage, again: Again}} */ { view, page, again }) {
   const [startsOpen] = useState(matchMedia("(min-width: 40rem) and (min-height: 40rem)").matches);
-  const isFiltered = FILTERS.some((name) => view[name]);
   async function exportAll() {
     const reply = await request("inbox/export", { query: { ...view, show: "all", zone } });
     save(await reply.blob(), "stories.xlsx");
@@ -106,7 +105,7 @@ function Tools(/** @type {{view: Query, page?: StoryPage, again: Again}} */ { vi
           ${t("Add a file of tips")}
         </a>
         ${button(t("Add one tip"), () => addTip(again))}
-        ${button(isFiltered ? t("Export all that fit") : t("Export all"), exportAll)}
+        ${button(t("Export"), exportAll)}
         ${archive().role === "admin" && button(t("Settings"), editSettings, "plain")}
         ${button(t("What the bots say"), () => go("texts"), "plain")}
         ${button(t("Forget a sender"), () => forgetSender(again), "plain")}
@@ -193,12 +192,17 @@ export function Screen({ query }) {
   const likely = useLikelyMerges(shown.map((each) => each.story));
   const again = () => loaded.again();
 
+  useEffect(() => void followMerges(), []);
+
   // The inbox opens on the unanswered stories, or on all if there are none of those.
   const total = loaded.isCurrent ? page?.totals : undefined;
   useEffect(() => {
     if (query.show || !total?.all) return;
     go("inbox", { ...query, show: total.unanswered ? show : "all" }, { replace: true });
   }, [query.show, total]);
+
+  // Leaving a date for a story's button changes the filter, and that click must still count.
+  const isRefining = loaded.isLoading && loaded.data?.show === show;
 
   /** @param {StoryPage} own */
   function list(own) {
@@ -217,7 +221,7 @@ export function Screen({ query }) {
     return html`
       ${corrections.map((each) => correctionNotice(each, again))}
       ${listTabs(view, own)}${remarks(view, own, again)}
-      ${loaded.isCurrent ? stories : !loaded.error && loading()}
+      ${loaded.isCurrent || isRefining ? stories : !loaded.error && loading()}
     `;
   }
 

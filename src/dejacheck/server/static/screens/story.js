@@ -1,9 +1,10 @@
 // One story with its tips, which can be split off or erased.
 
 import { h } from "preact";
+import { useEffect } from "preact/hooks";
 import { StoryCard, wordsOf } from "../inbox/card.js";
 import { useLikelyMerges } from "../inbox/merging.js";
-import { openMerged, storyPage, storyPath } from "../inbox/stories.js";
+import { followMerges, openMerged, storyPage, storyPath } from "../inbox/stories.js";
 import { historyOf } from "../inbox/teamwork.js";
 import { erase } from "../inbox/upkeep.js";
 import { correctionNotice } from "../inbox/writing.js";
@@ -147,6 +148,7 @@ export function Screen({ query }) {
   const offset = offsetOf(query);
   const loaded = useLoad([id, offset], (signal) => load(id, offset, signal), { everyMs: POLL_MS });
   const { again, error } = loaded;
+  useEffect(() => void followMerges(), []);
   const likely = useLikelyMerges(loaded.data?.page.stories ?? []);
   const isGone = isRefusal(error, 404);
   const mergedInto = isGone ? error.mergedInto : 0;
