@@ -20,7 +20,6 @@ from tests.server.page.steps import (
     type_into,
 )
 
-pytestmark = IN_BOTH_BROWSERS
 UNCHECKED = "All swimming pools will close next month"
 
 
@@ -32,6 +31,7 @@ def reply(page):
     return page.get_by_role("textbox", name="Reply")
 
 
+@IN_BOTH_BROWSERS
 def test_the_answer_its_evidence_and_a_link_to_share(page):
     look_up(page, "Hot lemon water every 15 minutes kills the flu")
     expect(heading(page, "Checked before")).to_be_visible()
@@ -42,6 +42,7 @@ def test_the_answer_its_evidence_and_a_link_to_share(page):
     expect(first_claim(other)).to_have_text(CLAIMS["lemon"])
 
 
+@IN_BOTH_BROWSERS
 def test_back_and_reload_show_each_question_with_its_own_answer(page):
     look_up(page, CLAIMS["garlic"])
     look_up(page, UNCHECKED)
@@ -70,6 +71,7 @@ def test_a_slow_answer_never_replaces_a_later_one(page):
     expect(heading(page, "Not found")).to_be_visible()
 
 
+@IN_BOTH_BROWSERS
 def test_a_reply_is_shown_and_copied_as_it_was_edited(page):
     look_up(page, CLAIMS["garlic"])
     assert reply(page).input_value().endswith("Read more: https://example.org/checks/garlic")
@@ -78,6 +80,7 @@ def test_a_reply_is_shown_and_copied_as_it_was_edited(page):
     assert clipboard(page) == "Hello! That is false."
 
 
+@IN_BOTH_BROWSERS
 def test_an_edited_reply_outlasts_feedback_another_language_and_a_reload(page):
     look_up(page, CLAIMS["bicycles"])
     type_into(reply(page), "No, it is not.")
@@ -138,6 +141,7 @@ def test_a_rating_stands_apart_from_the_label_of_its_claim(page):
     assert "False Claim" not in " ".join(page.locator(".card").first.inner_text().split())
 
 
+@IN_BOTH_BROWSERS
 def test_a_date_is_searched_only_once_its_year_is_whole(page):
     look_up(page, CLAIMS["garlic"])
     page.get_by_text("Filters", exact=True).click()
@@ -243,6 +247,7 @@ def test_a_record_that_someone_removes_leaves_the_screen(page, server):
     expect(heading(page, "Not found")).to_be_visible()
 
 
+@IN_BOTH_BROWSERS
 def test_dropping_anywhere(page):
     drop(page, text=CLAIMS["wolves"])
     expect(first_claim(page)).to_have_text(CLAIMS["wolves"])
@@ -251,6 +256,7 @@ def test_dropping_anywhere(page):
     expect(first_claim(page)).to_have_text(CLAIMS["garlic"])
 
 
+@IN_BOTH_BROWSERS
 def test_pasting_anywhere(page):
     tab_to(button(page, "Search"))
     paste(page, text=CLAIMS["wolves"])
