@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dejacheck.desk.inbox import editing, matching, merging, tips
+from dejacheck.desk.inbox.answering import answer
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.team import credentials, users
 from tests.desk.desk import GARLIC, WOLVES, story_of
@@ -86,6 +87,23 @@ def test_a_confirmed_wording_and_one_in_another_language_both_stay(editors):
     for code, text in texts.items():
         language.select_option(code)
         expect(box).to_have_value(text)
+
+
+def test_a_draft_that_was_left_over_from_a_confirmation_is_sent_as_it_is_shown(editors, inbox):
+    ana, _ = editors
+    story, own = card(ana, WOLVES), "No wolves have been let out here."
+    box = story.get_by_role("textbox")
+    type_into(box, own)
+    story.get_by_label("Language of the reply").select_option("es")
+    expect(box).to_have_value(re.compile("example.org"))
+    click(story, "Confirm and reply")
+    expect(story).to_contain_text("Answered, confirmed")
+    theirs = "There are no wolves near the schools, and there never were any."
+    answer(inbox, story_of(inbox, WOLVES)["id"], "wolves", text=theirs)
+    expect(box).to_have_value(own)
+    click(story, "Use this reply from now on")
+    expect(ana.locator("#toast")).to_contain_text("It is saved.")
+    assert story_of(inbox, WOLVES)["approved_reply"] == own
 
 
 def test_a_draft_is_on_the_merged_story_after_a_reload(editors, inbox):

@@ -35,7 +35,8 @@ async function confirm(props, record, text, draftKey) {
   const [kept, setKept] = replyDraft(draftKey);
   if (isOutdated(kept, record)) throw refusal(outdatedText());
   if (!text.trim() && story.awaiting.senders) throw refusal(t("Write the reply first."));
-  const isAsOffered = !kept.language && story.approved_reply !== text;
+  const isOwn = Object.values(kept.typed ?? {}).includes(text);
+  const isAsOffered = !isOwn && !kept.language && story.approved_reply !== text;
   const queued = await decide(props, "/answer", "POST", {
     fact_check_id: record.id,
     up_to: page.last_tip,
