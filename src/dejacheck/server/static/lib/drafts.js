@@ -19,7 +19,7 @@ function save() {
 addEventListener("pagehide", save);
 
 /** @param {string} key @param {unknown} value Undefined forgets it. */
-export function setDraft(key, value) {
+function setDraft(key, value) {
   drafts.delete(key);
   if (value !== undefined) drafts.set(key, value);
   clearTimeout(timer);

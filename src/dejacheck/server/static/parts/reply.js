@@ -56,17 +56,17 @@ export function isOutdated(/** @type {ReplyDraft} */ kept, /** @type {FactCheck}
 export function ReplyBox({ record, draftKey, lastChange, hasLostAnswer, isInDialog, sending }) {
   useUpdates();
   const [kept, setKept] = replyDraft(draftKey);
+  // A story's own reply may be one that an editor has approved, and no template.
+  const isTranslated = kept.language && kept.language !== record.reply?.language;
   const translated = useLoad(
-    [record.id, kept.language],
+    [record.id, isTranslated && kept.language],
     /** @returns {Promise<Reply | null>} */
     async (signal) => {
       const json = { fact_check_id: record.id, language: kept.language };
-      return kept.language ? api("replies", { json, signal }) : null;
+      return isTranslated ? api("replies", { json, signal }) : null;
     },
     { version: [state.templates, inAReply(record)] },
   );
-  // A story's own reply may be one that an editor has approved, and no template.
-  const isTranslated = kept.language && kept.language !== record.reply?.language;
   const ready = isTranslated ? translated.data : record.reply;
   const language = kept.language ?? ready?.language ?? "en";
   const text = kept.typed?.[language] ?? ready?.text ?? "";
