@@ -21,8 +21,13 @@ PIPELINE = "en_core_web_sm"
 # A worker can take 3 GB. A file's tests stay on one worker, since they share servers and archives.
 IN_PARALLEL = ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile"]
 APT = ["sudo", "apt-get"] if os.name == "posix" and os.geteuid() else ["apt-get"]
+TESSERACT, PACKS = Path("/usr/share/tesseract-ocr"), ("fas", "hin", "vie")
+FONTS = Path("/usr/share/fonts/truetype")
 SYSTEM_PACKAGES = {
     "tesseract-ocr": shutil.which("tesseract"),
+    **{f"tesseract-ocr-{pack}": any(TESSERACT.glob(f"*/tessdata/{pack}.*")) for pack in PACKS},
+    "fonts-dejavu-core": (FONTS / "dejavu").exists(),
+    "fonts-lohit-deva": (FONTS / "lohit-devanagari").exists(),
     "chromium": shutil.which("chromium"),
     "firefox-esr": shutil.which("firefox-esr") or shutil.which("firefox"),
     "nodejs": shutil.which("node"),

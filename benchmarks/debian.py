@@ -7,22 +7,26 @@ from pathlib import Path
 from benchmarks import datasets
 
 
-def files_in(package: str, *endings: str) -> list[Path]:
+def unpacked(package: str) -> Path:
     folder = datasets.work_folder() / "debian" / package
     if not folder.is_dir():
         folder.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             subprocess.run(["apt-get", "download", "-qq", package], cwd=scratch, check=True)
             subprocess.run(["dpkg-deb", "-x", *Path(scratch).glob("*.deb"), folder], check=True)
-    found = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+    return folder
+
+
+def files_in(package: str, *endings: str) -> list[Path]:
+    found = (p for p in unpacked(package).rglob("*") if p.is_file() and not p.is_symlink())
     return sorted(path for path in found if path.name.lower().endswith(endings))
 
 
-def wallpapers() -> list[Path]:
-    """The JPEG ones, which are nearly all photos, each in one size."""
-    packages = ("mate-backgrounds", "lomiri-wallpapers-16.04", "lomiri-wallpapers-20.04")
-    plain = [path for name in (*packages, "ukui-wallpapers") for path in files_in(name, ".jpg")]
-    sized = files_in("plasma-workspace-wallpapers", ".jpg")
-    found = {path.stem.partition("_3840")[0].partition("_5640")[0]: path for path in plain}
-    found |= {path.parts[-4]: path for path in sized if path.parent.name == "images"}
-    return list(found.values())
+def photos(part: str) -> list[Path]:
+    """The `dev` or `test` photos of Debian 12's packages.
+
+    A model chose them from small previews: all that a camera took, with one of each scene.
+    """
+    lines = Path(__file__).with_name("photos.tsv").read_text().splitlines()
+    rows = (line.split("\t") for line in lines)
+    return [unpacked(package) / path for own, package, path in rows if own == part]

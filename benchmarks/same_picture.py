@@ -1,11 +1,12 @@
-"""Finding edited copies of pictures: `python -m benchmarks.same_picture`.
+"""Finding edited copies of pictures: `python -m benchmarks.same_picture [dev]`.
 
-The edits are ImageMagick's and Chromium's. Settings were chosen on other photos and other edits.
+The edits are ImageMagick's and Chromium's. Settings are chosen on the `dev` photos.
 """
 
 import base64
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -28,8 +29,8 @@ EDITS = {
     "Mirrored": "-flop",
     "Grey": "-colorspace Gray",
     "Cropped to 60% of the area": "-gravity {corner} -crop 77.5%x77.5%+0+0 +repage",
-    "Captioned": "-font DejaVu-Sans-Bold -pointsize 90 -fill yellow -undercolor black -gravity "
-    "north -annotate +0+30 UNBELIEVABLE -gravity south -annotate +0+30 SHARE!",
+    "Captioned": "-font DejaVu-Sans-Bold -pointsize {letters} -fill yellow -undercolor black "
+    "-gravity north -annotate +0+30 UNBELIEVABLE -gravity south -annotate +0+30 SHARE!",
     "With a border": "-bordercolor white -border 15%",
 }
 CHAT = """<body style="margin:0;font:15px sans-serif;background:#0b141a;color:#e9edef">
@@ -52,12 +53,14 @@ def holders(archive, post):
 
 
 def copies(photos):
+    sizes = [Image.open(photo).size for photo in photos]
     for label, options in EDITS.items():
         corners = random.Random(0).choices(["northwest", "southeast", "center"], k=len(photos))
-        yield (
-            label,
-            [converted(p, options.format(corner=c)) for p, c in zip(photos, corners, strict=True)],
+        edited = (
+            converted(photo, options.format(corner=corner, letters=max(size) // 14))
+            for photo, corner, size in zip(photos, corners, sizes, strict=True)
         )
+        yield label, list(edited)
     with sync_playwright() as playwright:
         browser = launch(playwright)
         page = browser.new_page(viewport={"width": 390, "height": 844}, device_scale_factor=2)
@@ -70,7 +73,7 @@ def copies(photos):
 
 def unrelated():
     """The photos, diagrams and screenshots of OpenCV's manual."""
-    paths = debian.files_in("opencv-doc", ".jpg", ".png")
+    paths = [p for p in debian.files_in("opencv-doc", ".jpg", ".png") if "html" in p.parts]
     large = (path for path in paths if min(Image.open(path).size) >= 64)
     chosen = sorted(large, key=lambda path: path.suffix)[:UNRELATED]
     return [Media(name=p.name, frames=picture_frames(open_picture(p, 1024))) for p in chosen]
@@ -83,11 +86,12 @@ def synthetic(count):
         yield Media(name="-", frames=(Frame(generator.bytes(32).hex(), 0, "photo", vector),))
 
 
-def main():
+def main(part="test"):
+    originals = debian.photos(part)
     with tempfile.TemporaryDirectory() as scratch:
-        photos = [Path(scratch, f"{n}.jpg") for n in range(len(debian.wallpapers()))]
-        for photo, original in zip(photos, debian.wallpapers(), strict=True):
-            photo.write_bytes(converted(original, "-thumbnail 1280x1280 -quality 90"))
+        photos = [Path(scratch, f"{n}.jpg") for n in range(len(originals))]
+        for photo, original in zip(photos, originals, strict=True):
+            photo.write_bytes(converted(original, "-auto-orient -thumbnail 1280x1280> -quality 90"))
         records = [FactCheck(id=p.stem, claim=f"Photo {p.stem}", media=[p]) for p in photos]
         archive, others = archives.build("pictures", records, "default"), unrelated()
         wrong = sum(r.status != "no_text" for r in archive.match(Post(media=m) for m in others))
@@ -97,7 +101,7 @@ def main():
         rows, mistaken = [], 0
         for label, edited in copies(photos):
             missed, times = [], []
-            for photo, original, data in zip(photos, debian.wallpapers(), edited, strict=True):
+            for photo, original, data in zip(photos, originals, edited, strict=True):
                 start = time.perf_counter()
                 found = holders(archive, Post(image=data))
                 times.append(1000 * (time.perf_counter() - start))
@@ -112,4 +116,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

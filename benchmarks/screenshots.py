@@ -1,11 +1,12 @@
-"""Both OCR engines on rendered posts: `python -m benchmarks.screenshots`.
+"""Reading rendered posts: `python -m benchmarks.screenshots`.
 
-It needs fonts for the four scripts, such as fonts-noto-core and fonts-wqy-microhei.
+It needs fonts for its scripts, such as fonts-noto-core and fonts-wqy-microhei.
 """
 
 import base64
 import html
 import os
+import random
 import shutil
 import tempfile
 import time
@@ -18,12 +19,11 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks import archives, debian, translations
 from dejacheck.media.ocr import read_words
 from dejacheck.media.pictures import open_picture
-from dejacheck.media.rapid_ocr import read_with_rapid
 from dejacheck.media.tesseract import read_with_tesseract
 from tests import drawn
 from tests.server.page.browsers import launch
 
-POSTS = 8
+POSTS = 12
 STYLES = {
     "light": "background:white;color:#111",
     "dark": "background:#15202b;color:#e7e9ea",
@@ -31,9 +31,8 @@ STYLES = {
     "font-weight:bold;text-shadow:0 0 3px black",
 }
 ENGINES = {
-    "Tesseract": read_with_tesseract,
-    "RapidOCR": lambda picture: read_with_rapid(picture).text,
-    "Both, as dejacheck chooses": lambda picture: read_words(picture)[0],
+    "Tesseract alone": read_with_tesseract,
+    "With the media extra": lambda picture: read_words(picture)[0],
 }
 
 
@@ -41,8 +40,10 @@ def texts():
     claims, news = translations.xclaim(), translations.parallel()
     sources = {
         "Latin": (news, "es"),
+        "Vietnamese": (news, "vi"),
         "Devanagari": (claims, "hi"),
-        "Arabic": (news, "fa"),
+        "Persian": (news, "fa"),
+        "Urdu": (news, "ur"),
         "Chinese": (news, "zh"),
     }
     for script, (rows, language) in sources.items():
@@ -55,10 +56,11 @@ def accuracy(read, written):
 
 
 def main():
-    photos = [drawn.saved(open_picture(p, 800), "JPEG") for p in debian.wallpapers()[1 : POSTS + 1]]
+    chosen = random.Random(0).sample(debian.photos("test"), POSTS)
+    photos = [drawn.saved(open_picture(path, 800), "JPEG") for path in chosen]
     rows, seconds = [], {name: [] for name in ENGINES}
     with tempfile.TemporaryDirectory() as packs, sync_playwright() as playwright:
-        for pack in ("eng", "spa", "hin", "fas", "chi-sim"):
+        for pack in ("eng", "spa", "hin", "fas", "urd", "vie", "chi-sim"):
             shutil.copy(*debian.files_in(f"tesseract-ocr-{pack}", ".traineddata"), packs)
         Path(packs, "configs").mkdir()
         Path(packs, "configs", "tsv").write_text("tessedit_create_tsv 1\n")

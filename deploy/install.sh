@@ -9,7 +9,7 @@ apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
     ca-certificates python3 python3-venv libgl1 libglib2.0-0 \
     tesseract-ocr tesseract-ocr-ara tesseract-ocr-hin tesseract-ocr-pan tesseract-ocr-tam \
-    tesseract-ocr-tha
+    tesseract-ocr-tha tesseract-ocr-vie
 
 # Its home holds the archive, the backups and the downloaded models.
 id dejacheck > /dev/null 2>&1 ||

@@ -18,6 +18,7 @@ Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the total, which is 0 when unknown."""
 
 POST_LIMIT = 100_000
+_MOST_OF_A_CLIP = 0.7  # The share that makes one clip a cut of another.
 """A post of this many characters or more is refused."""
 FIELD_LIMIT = 2_000_000
 """The most characters in one field of a fact-check."""
@@ -228,6 +229,7 @@ class SharedPicture:
     """A picture that a post has in common with the fact-check's media of this `name`.
 
     In a clip, the times are the seconds at which both show it. The thumbnails are JPEGs in base64.
+    Of two clips, `share` is how much of the shorter one the other shows.
     """
 
     name: str
@@ -235,6 +237,11 @@ class SharedPicture:
     post_time: float | None = None
     thumbnail: str = field(default="", repr=False)
     post_thumbnail: str = field(default="", repr=False)
+    share: float | None = None
+
+    @property
+    def is_partial(self) -> bool:
+        return self.share is not None and self.share < _MOST_OF_A_CLIP
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -10,7 +10,7 @@ from dejacheck.archive.archive import Archive
 from dejacheck.desk.privacy import masked_matches
 from dejacheck.errors import SetupError
 from dejacheck.formats import files, tables, word
-from dejacheck.formats.media_files import NEEDS_EXTRA, RECORDINGS, has_media_extra
+from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra, is_recording
 from dejacheck.formats.transcripts import Sentence, clock, read_sentences
 from dejacheck.records import POST_LIMIT, Filters, Match, Post, Progress, no_progress
 from dejacheck.text.lexicon import points_back
@@ -47,7 +47,7 @@ def lines_of(
     """The lines of a text or Word file, or a recording's speech as captions with times."""
     if path.suffix.lower() == word.SUFFIX:
         return word.read_lines(path)
-    if path.suffix.lower() not in RECORDINGS:
+    if not is_recording(path):
         return tables.split_lines(files.read_text(path, encoding, on_problem))
     if not has_media_extra():
         raise SetupError(NEEDS_EXTRA)

@@ -14,16 +14,24 @@ from dejacheck.records import Frame, Media
 PICTURES = (
     ".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif",
 )  # fmt: skip
-SOUNDS = (".opus", ".ogg", ".oga", ".m4a", ".mp3", ".aac", ".wav", ".amr", ".flac")
+SOUNDS = (".opus", ".ogg", ".oga", ".m4a", ".mp3", ".aac", ".wav", ".amr", ".flac", ".caf")
 CLIPS = (".mp4", ".m4v", ".mov", ".webm", ".mkv", ".3gp", ".avi")
 RECORDINGS = (*SOUNDS, *CLIPS)
+PDF = ".pdf"
 FINGERPRINT = ".fingerprint"
+_TEXT_FILES = (".txt", ".csv", ".tsv")
 ANYWHERE = Path()
 VECTOR_BYTES = 384  # In the embedding of one frame.
 MOST_FRAMES = 600  # In the fingerprint of one clip.
 NEEDS_EXTRA = missing_extra("media", "reading a picture or a recording").message
 _HASH = re.compile(r"(?:pdq:)?([0-9a-f]{64})", re.IGNORECASE)
-_LIBRARIES = ("av", "cv2", "faster_whisper", "pillow_heif", "rapidocr")
+# How Ogg, MP3, AAC, AMR, FLAC, CAF, WAV, MP4 and WebM files begin.
+_RECORDING_START = re.compile(
+    rb"OggS\0|ID3[\2-\4]|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb]|#!AMR|fLaC[\0\x80]|caff\0"
+    rb"|RIFF....WAVE|\0...ftyp|\x1aE\xdf\xa3",
+    re.DOTALL,
+)
+_LIBRARIES = ("av", "cv2", "faster_whisper", "pillow_heif", "pypdfium2", "rapidocr")
 
 
 @cache
@@ -34,7 +42,22 @@ def has_media_extra() -> bool:
 def is_file_name(cell: object) -> bool:
     """A `Media` column may as well hold "Facebook", "yes" or a link."""
     name = cell.strip().lower() if isinstance(cell, str) else ""
-    return name.endswith((*PICTURES, *RECORDINGS, FINGERPRINT)) and "://" not in name
+    return name.endswith((*PICTURES, *RECORDINGS, PDF, FINGERPRINT)) and "://" not in name
+
+
+def is_recording(path: Path) -> bool:
+    """Apps often save a voice note with no extension."""
+    if path.suffix.lower() in RECORDINGS:
+        return True
+    with suppress(OSError, ValueError):
+        if path.is_file() and path.suffix.lower() not in _TEXT_FILES:
+            with path.open("rb") as stream:
+                return bool(_RECORDING_START.match(stream.read(12)))
+    return False
+
+
+def is_media(path: Path) -> bool:
+    return is_file_name(path.name) or is_recording(path)
 
 
 def file_within(path: Path, allowed: Path | None) -> Path | bytes | None:

@@ -1,13 +1,12 @@
 """Which column of a table holds the posts. Its name is only the first clue."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import zip_longest
 from statistics import fmean, mode
 
 from dejacheck.formats.columns import Columns
 from dejacheck.formats.headers import HEADER_WITHIN, holds_value
-from dejacheck.formats.media_files import is_file_name
 from dejacheck.formats.platforms import attached_text_columns
 from dejacheck.text.clean import clean
 from dejacheck.text.tokens import words
@@ -17,11 +16,16 @@ _TEXT_WORDS = 3  # Mean words in a cell, for a column with a usual name to hold 
 _SENTENCE_WORDS = 4  # The same, for a column with any other name.
 
 
-def mapping_of(columns: Columns, names: list[str], rows: list[dict[str, str]]) -> dict[str, str]:
+def mapping_of(
+    columns: Columns,
+    names: list[str],
+    rows: list[dict[str, str]],
+    names_file: Callable[[str], bool],
+) -> dict[str, str]:
     """Field to column. A `Post` column may hold links, and a `Screenshot` column "yes" or "no"."""
     mapping = dict(columns.mapping(names))
     for name in {"image", "media"} & mapping.keys() - columns.named.keys():
-        if not any(is_file_name(row[mapping[name]]) for row in rows):
+        if not any(names_file(row[mapping[name]]) for row in rows):
             del mapping[name]
     if "text" in columns.named or not rows or attached_text_columns(names):
         return mapping

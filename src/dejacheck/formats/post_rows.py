@@ -16,6 +16,7 @@ from dejacheck.formats.media_files import (
     file_within,
     has_media_extra,
     is_file_name,
+    is_recording,
 )
 from dejacheck.formats.messages import ChatMessage, described
 from dejacheck.formats.platforms import attached_text_columns
@@ -106,7 +107,7 @@ class Rows:
             if multiclaim.is_post(row):
                 row = multiclaim.post_row(row)
                 mapping = self._columns.mapping(row)
-            if "media" in mapping and not self._names_file(row[mapping["media"]]):
+            if "media" in mapping and not self.names_file(row[mapping["media"]], folder):
                 is_named = "media" in self._columns.named
                 mapping = {k: v for k, v in mapping.items() if k != "media" or is_named}
             more = [] if "text" in self._columns.named else attached_text_columns(row)
@@ -133,9 +134,12 @@ class Rows:
             post = replace(post, image=file) if post.image else replace(post, media=file)
         return replace(made, post=self._with_free_id(place, post), unread=unread)
 
-    def _names_file(self, cell: object) -> bool:
+    def names_file(self, cell: object, folder: Path) -> bool:
         is_document = str(cell).lower().endswith(DOCUMENTS) and "://" not in str(cell)
-        return is_file_name(cell) or (self._keeps_unread and is_document)
+        if is_file_name(cell) or (self._keeps_unread and is_document):
+            return True
+        path = folder / str(cell)
+        return bool(cell and file_within(path, self._allowed)) and is_recording(path)
 
     def of_message(self, message: ChatMessage, folder: Path) -> Row:
         text, phones = masked(message.text), masked_phones(message.text)

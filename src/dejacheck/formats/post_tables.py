@@ -46,7 +46,12 @@ class PostTables:
             return _unread(name, grid)
         names = tables.column_names(texts[at])
         sample = [dict(zip(names, c, strict=True)) for c in texts[at + 1 :] if len(c) == len(names)]
-        mapping = mapping_of(self._columns, names, sample)
+        mapping = mapping_of(
+            self._columns,
+            names,
+            sample,
+            lambda cell: self._rows.names_file(cell, self._path.parent),
+        )
         self._columns.require_named(grid[at][0], names, mapping)
         if header_row and not mapping.keys() & _CONTENT:
             return _unread(name, grid)

@@ -10,7 +10,7 @@ from dejacheck.errors import InputError, Message, Remedy
 from dejacheck.formats import files, headers, json_items, looks, packed, platforms, tables, whatsapp
 from dejacheck.formats.columns import Columns, post_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
-from dejacheck.formats.media_files import ANYWHERE, is_file_name
+from dejacheck.formats.media_files import ANYWHERE, is_media
 from dejacheck.formats.messages import ChatMessage
 from dejacheck.formats.post_columns import may_hide_header, prose_column, wordiest_column
 from dejacheck.formats.post_rows import MESSAGE_COLUMNS, Rows, Sheet
@@ -71,7 +71,7 @@ def read_sheets(
             sheets = _packed_sheets(folder, options, report, rows)
     else:
         # A picture or a recording is a post that names only itself.
-        own_folder = path.resolve().parent if is_file_name(path.name) else None
+        own_folder = path.resolve().parent if is_media(path) else None
         allowed = ANYWHERE if has_images else own_folder
         rows = Rows(columns, on_problem, allowed, **keeps)
         sheets = _Reader(path, options, on_problem, rows).sheets()
@@ -110,7 +110,7 @@ class _Reader:
 
     def sheets(self) -> list[Sheet]:
         path, suffix = self._path, files.suffix_of(self._path)
-        if is_file_name(path.name):  # A picture or a recording is one post.
+        if is_media(path):  # A picture, a PDF or a recording is one post.
             item = {"id": path.name, "media": path.name}
             return [self._listed([(str(path), item)], is_numbered=True)]
         if suffix in json_items.SUFFIXES:

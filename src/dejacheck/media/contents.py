@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from dejacheck.errors import InputError
 from dejacheck.formats import media_files
@@ -12,42 +11,69 @@ from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
 from dejacheck.records import POST_LIMIT, FactCheck, Media, Problem, origin_of, with_origin
 
 _READING_SIDE = 1600  # Pixels. A larger JPEG may be decoded at about this size.
+_SCANNED_PAGE = 200  # With fewer characters, a PDF's page may be a picture with only a stamp.
 _FINGERPRINT_BYTES = 20_000_000  # The most that is read of a fingerprint file.
 
 
 def read_picture(media: Media, *, with_frames: bool) -> Media:
     """A picture's words, and its frames if asked and the extra `media` is installed."""
     from dejacheck.media.ocr import read_words
-    from dejacheck.media.pictures import open_picture
+    from dejacheck.media.pictures import decoded, on_paper
 
-    picture = open_picture(media.file or b"", _READING_SIDE)
+    picture = decoded(media.file or b"", _READING_SIDE)
     words, is_unread = read_words(picture)
     found = Media(name=media.name, words=words, has_unread_text=is_unread, digest=_digest(media))
     if not (with_frames and has_media_extra()):
         return found
     from dejacheck.media.fingerprints import picture_frames
 
-    return replace(found, frames=picture_frames(picture))
+    return replace(found, frames=picture_frames(on_paper(picture)))
 
 
 def read_media(media: Media, *, with_frames: bool = True) -> Media:
-    """The words and frames of a picture, clip or voice note. Raises `InputError` if unreadable."""
+    """The words and frames of a picture, PDF or recording. Raises `InputError` if unreadable."""
     if not has_media_extra():
         raise InputError(NEEDS_EXTRA)
-    from dejacheck.media.pictures import is_picture
+    from dejacheck.media.pictures import is_pdf, is_picture
 
     if is_picture(media.file or b""):
         return read_picture(media, with_frames=with_frames)
-    from dejacheck.media.fingerprints import clip_frames
+    if is_pdf(media.file or b""):
+        return _read_pdf(media, with_frames)
+    return _read_recording(media, with_frames)
+
+
+def _read_pdf(media: Media, with_frames: bool) -> Media:
+    from dejacheck.media.fingerprints import picture_frames
     from dejacheck.media.ocr import read_words
+    from dejacheck.media.pdf import pages_of
+
+    texts, frames, has_unread_text = [], [], False
+    for text, picture in pages_of(media.file or b""):
+        if picture and len(text) < _SCANNED_PAGE:
+            seen, is_unread = read_words(picture)
+            text, has_unread_text = max(text, seen, key=len), has_unread_text or is_unread
+        if picture and with_frames:
+            frames += picture_frames(picture)
+        texts.append(text)
+    return Media(
+        name=media.name,
+        words="\n".join(filter(None, texts))[: POST_LIMIT // 2],
+        has_unread_text=has_unread_text,
+        digest=_digest(media),
+        frames=tuple(frames),
+    )
+
+
+def _read_recording(media: Media, with_frames: bool) -> Media:
+    from dejacheck.media.clip_text import written_in
+    from dejacheck.media.fingerprints import clip_frames
     from dejacheck.media.recordings import Recording
     from dejacheck.media.speech import spoken
 
     recording = Recording(media.file or b"")
     frames = clip_frames(recording) if with_frames and recording.has_pictures else ()
-    # A false caption is usually there from the start, so one early frame is read.
-    early = list(islice(recording.frames(1), 2)) if recording.has_pictures else []
-    seen, is_unread = read_words(early[-1][1]) if early else ("", False)
+    seen, is_unread = written_in(recording) if recording.has_pictures else ("", False)
     heard = " ".join(text for _, text in spoken(recording))[: POST_LIMIT // 2]
     return Media(
         name=media.name,

@@ -5,7 +5,8 @@ both, and so are any two screenshots of one app. Each candidate is then aligned 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,10 @@ _DRAWING_AGREEMENT = 0.65  # in a drawing,
 _TEXT_AGREEMENT = 0.85  # and in a picture of text, whose words must also agree.
 _FEWEST_WORDS = 5  # The words that make a picture of text.
 _INSIDE = 0.85  # A picture is inside the other if its coverage is this share of the larger one.
+
+_MOMENTS = 12  # The frames of a clip that are compared, to find how much of it another shows.
+_SAME_SCENE = 0.8  # The cosine that must do for a frame that has no thumbnail.
+_LONGEST_IDENT = 6  # Seconds. A channel's intro or end card is no longer.
 
 
 class Finder:
@@ -101,22 +106,60 @@ class Finder:
             return None
         cosines, bits = self._compared(table.rows_of(table.packed(held.frames)))
         similarity = cosines + np.maximum(0, 1 - bits / 100)
-        if held.seconds and self._media.seconds:
+        are_clips = bool(held.seconds and self._media.seconds)
+        if are_clips:
             similarity = similarity + self._time_alignment(held, similarity)
-        best = np.unravel_index(np.argsort(-similarity, axis=None)[:_PAIRS], similarity.shape)
-        for row, column in zip(*best, strict=True):
-            theirs, ours = held.frames[row], self._frames[column]
+
+        @cache
+        def agree(row: int, column: int) -> bool:
             is_near = bool(bits[row, column] <= NEAR)
             is_candidate = is_near or cosines[row, column] > _MIN_SCORE
-            if is_candidate and self._is_same_picture(held, theirs, ours, is_near):
-                return SharedPicture(
-                    name=held.name,
-                    time=theirs.time if held.seconds else None,
-                    post_time=ours.time if self._media.seconds else None,
-                    thumbnail=next(iter(_thumbnails_of(held, theirs)), ""),
-                    post_thumbnail=next(iter(_thumbnails_of(self._media, ours)), ""),
-                )
-        return None
+            theirs, ours = held.frames[row], self._frames[column]
+            return bool(is_candidate and self._is_same_picture(held, theirs, ours, is_near))
+
+        best = np.unravel_index(np.argsort(-similarity, axis=None)[:_PAIRS], similarity.shape)
+        pair = next((pair for pair in zip(*best, strict=True) if agree(*pair)), None)
+        if pair is None:
+            return None
+        share = self._share(held, similarity, cosines, agree) if are_clips else None
+        theirs, ours = held.frames[pair[0]], self._frames[pair[1]]
+        shared = SharedPicture(
+            name=held.name,
+            time=theirs.time if held.seconds else None,
+            post_time=ours.time if self._media.seconds else None,
+            thumbnail=next(iter(_thumbnails_of(held, theirs)), ""),
+            post_thumbnail=next(iter(_thumbnails_of(self._media, ours)), ""),
+            share=share,
+        )
+        return None if shared.is_partial and self._is_ident(held, shared) else shared
+
+    def _share(
+        self,
+        held: Media,
+        similarity: NDArray[np.float32],
+        cosines: NDArray[np.float32],
+        agree: Callable[[int, int], bool],
+    ) -> float:
+        """How much of the shorter clip the other shows, leaving out blanks and text cards."""
+        rows = [at for at, frame in enumerate(held.frames) if frame.kind not in {BLANK, PLAIN}]
+        if rows and held.seconds < self._media.seconds:
+            moments = [[(row, at) for at in _likeliest(similarity[row])] for row in _spread(rows)]
+        else:
+            columns = _spread(range(len(self._frames)))
+            moments = [[(at, own) for at in _likeliest(similarity[:, own])] for own in columns]
+
+        def is_shown(row: int, column: int) -> bool:
+            can_align = held.frames[row].thumbnail and self._frames[column].thumbnail
+            return agree(row, column) or (not can_align and cosines[row, column] >= _SAME_SCENE)
+
+        return round(fmean(any(is_shown(*pair) for pair in pairs) for pairs in moments), 2)
+
+    def _is_ident(self, held: Media, shared: SharedPicture) -> bool:
+        """Whether all that two clips share is a few seconds at the start or the end of both."""
+        places = (shared.time or 0, held.seconds), (shared.post_time or 0, self._media.seconds)
+        from_an_end = max(min(time, seconds - time) for time, seconds in places)
+        length = (shared.share or 0) * min(held.seconds, self._media.seconds)
+        return from_an_end <= length + 1 and length <= _LONGEST_IDENT
 
     def _time_alignment(self, held: Media, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each pair of frames, how well the rest fit at its time shift, as in a still scene."""
@@ -161,6 +204,16 @@ class Finder:
             for own, other, share in zip(texts, texts[::-1], overlap.covered, strict=True)
             if share > _INSIDE * most
         )
+
+
+def _spread(places: Sequence[int]) -> list[int]:
+    count = min(_MOMENTS, len(places))
+    return [places[int((step + 0.5) * len(places) / count)] for step in range(count)]
+
+
+def _likeliest(similarity: NDArray[np.float32]) -> list[int]:
+    """A moment lies between two of the other clip's frames."""
+    return [int(at) for at in np.argsort(-similarity)[:2]]
 
 
 def _thumbnails_of(media: Media, frame: Frame) -> list[str]:

@@ -1,31 +1,26 @@
 """Which engine reads a picture."""
 
-import os
-from contextlib import suppress
-
 from PIL import Image
 
-from dejacheck.errors import SetupError
 from dejacheck.formats.media_files import has_media_extra
-from dejacheck.media.tesseract import LANGUAGES_VARIABLE, read_with_tesseract
-from dejacheck.text.language import LATIN, main_script
-
-_ANOTHER_SCRIPT = 0.25  # With this share of the text unread, Tesseract is tried too.
+from dejacheck.media.lines import text_of, unread_share
+from dejacheck.media.pictures import legible
+from dejacheck.media.tesseract import check_chosen_packs, read_with_tesseract
 
 
 def read_words(picture: Image.Image) -> tuple[str, bool]:
-    """The words, and whether lines were seen that no engine could read.
+    """The words, and whether lines or letters were seen that no engine could read."""
+    if not has_media_extra():
+        return read_with_tesseract(legible(picture)), False
+    from dejacheck.media import other_scripts
+    from dejacheck.media.rapid_ocr import lines_in
 
-    Tesseract reads the scripts that RapidOCR lacks, and every picture if its languages are set.
-    """
-    if not has_media_extra() or os.environ.get(LANGUAGES_VARIABLE):
-        return read_with_tesseract(picture), False
-    from dejacheck.media.rapid_ocr import read_with_rapid
-
-    reading, other = read_with_rapid(picture), ""
-    if reading.unread >= _ANOTHER_SCRIPT:
-        with suppress(SetupError):
-            other = read_with_tesseract(picture)
-    if len(other) > len(reading.text) and main_script(other) != LATIN:
-        return other, False
-    return reading.text, reading.unread > 0
+    check_chosen_packs()
+    lines = lines_in(legible(picture))
+    if language := other_scripts.lacks_letters(lines):
+        if (again := other_scripts.read_again(lines, language)) is None:
+            return text_of(lines), True
+        lines = again
+    elif unread_share(lines):
+        lines = other_scripts.read_the_rest(lines)
+    return text_of(lines), unread_share(lines) > 0

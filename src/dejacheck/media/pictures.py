@@ -14,6 +14,9 @@ BYTE_LIMIT = 20_000_000
 PIXEL_LIMIT = 40_000_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 _STARTS = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*\0", b"MM\0*")
+_LIGHT = 190  # The grey level from which ink is hard to see on white.
+_LIGHT_SHARE = 0.1  # The share of such ink for which white paper will not do.
+_GREY_PAPER = "#666"
 _BOX_HEADER = 8
 _HEIF = {b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1"}
 
@@ -42,8 +45,17 @@ def is_picture(source: Source) -> bool:
     return head.startswith(_STARTS) or head[8:] in {b"WEBP", b"avif", b"avis", *_HEIF}
 
 
+def is_pdf(source: Source) -> bool:
+    return _head(source).startswith(b"%PDF-")
+
+
 def open_picture(source: Source, longest: int) -> Image.Image:
-    """The picture upright, in RGB and over white. Raises `InputError` if too large or unreadable.
+    """The picture upright, in RGB and over white."""
+    return on_paper(decoded(source, longest))
+
+
+def decoded(source: Source, longest: int) -> Image.Image:
+    """The picture upright, in RGB or RGBA. Raises `InputError` if too large or unreadable.
 
     A JPEG may be decoded smaller, down to `longest` pixels on its longest side.
     """
@@ -98,10 +110,22 @@ def _is_cut_short(source: Source) -> bool:
 def _plain(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith("I;16"):  # Converting it would clip nearly all to white.
         picture = picture.convert("I").point(lambda level: level / 256)
-    if not picture.has_transparency_data:
-        return picture.convert("RGB")
-    paper = Image.new("RGBA", picture.size, "white")
-    return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
+    return picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+
+
+def on_paper(picture: Image.Image, colour: str = "white") -> Image.Image:
+    if picture.mode != "RGBA":
+        return picture
+    return Image.alpha_composite(Image.new("RGBA", picture.size, colour), picture).convert("RGB")
+
+
+def legible(picture: Image.Image) -> Image.Image:
+    """In RGB. Light letters on a transparent ground get a grey one, which black ones allow too."""
+    if picture.mode != "RGBA":
+        return picture
+    tones = picture.convert("L").histogram(picture.getchannel("A"))
+    has_light_ink = sum(tones[_LIGHT:]) > _LIGHT_SHARE * sum(tones)
+    return on_paper(picture, _GREY_PAPER if has_light_ink else "white")
 
 
 def within(picture: Image.Image, longest: int) -> Image.Image:

@@ -1,28 +1,25 @@
-"""Reading the words in a picture with RapidOCR, whose model has Latin, Chinese and Japanese."""
+"""Finding a picture's lines with RapidOCR, and reading those in Latin, Chinese or Japanese."""
 
 import threading
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from dejacheck.text.furniture import is_furniture
+from dejacheck.media.lines import Line
 from dejacheck.workers import core_count
 
 _MIN_CONFIDENCE = 0.85  # The lowest confidence at which a line counts as read.
+_BEYOND_DOUBT = 0.97  # With this confidence in the longest lines, the text is the right way up.
+_SAMPLE = 2  # The lines that are tried both ways up.
 _DETECTION_SIDE = 640  # Pixels on the longest side when detecting lines.
-_LONG = 4  # A long line is this many times as wide as it is high.
+_TALL = 1.5  # RapidOCR turns a line to the left if it is this many times as high as it is wide.
+_FEWEST_LETTERS = 0.8  # In a stretch of a line that is as long as the line is high.
 _LOCK = threading.Lock()
-
-
-@dataclass(frozen=True)
-class OcrResult:
-    """`unread` is the share of the long lines, by width, that could not be read."""
-
-    text: str
-    unread: float
 
 
 @cache
@@ -32,6 +29,7 @@ def _engine() -> Any:
     settings = {
         "Global.log_level": "critical",
         "Global.use_cls": False,
+        "Global.use_rec": False,
         "Det.limit_type": "max",
         "Det.limit_side_len": _DETECTION_SIDE,
         "Rec.rec_batch_num": 1,
@@ -40,37 +38,56 @@ def _engine() -> Any:
     return RapidOCR(params=settings)
 
 
-def read_with_rapid(picture: Image.Image) -> OcrResult:
+def lines_in(picture: Image.Image) -> list[Line]:
+    """Every line, longest first, and turned upright if it could be read."""
+    lines = sorted(_detected(picture), key=lambda line: -line.width)
+    readings = _readings(lines[:_SAMPLE])
+    if lines and (upright := min(score for _, score in readings)) < _BEYOND_DOUBT:
+        turned = [line.upside_down() for line in lines]
+        others = _readings(turned[:_SAMPLE])
+        if min(score for _, score in others) > max(upright, _MIN_CONFIDENCE):
+            lines, readings = turned, others
+    readings += _readings(lines[_SAMPLE:])
+    return [
+        replace(line, text=text if score >= _MIN_CONFIDENCE else "", guess=text)
+        for line, (text, score) in zip(lines, readings, strict=True)
+    ]
+
+
+def _detected(picture: Image.Image) -> list[Line]:
+    """If most of the text runs up or down, the places are those in the picture turned left."""
     if min(picture.size) < 8 or max(picture.size) > 50 * min(picture.size):
-        return OcrResult("", 0)
+        return []
     with _LOCK:
         engine = _engine()
-        # The usual call drops unreadable lines, but they show that there is another script.
-        found, _, read, _ = engine.run_ocr_steps(
+        found, _, _, crops = engine.run_ocr_steps(
             *engine.preprocess_img(np.array(picture)[..., ::-1])
         )
-    if found.boxes is None or read.txts is None:
-        return OcrResult("", 0)
-    lines: list[str] = []
-    long_width, unread_width, middle = 0.0, 0.0, -np.inf
-    for box, text, score in zip(found.boxes, read.txts, read.scores, strict=True):
-        width, height = (np.linalg.norm(box[corner] - box[0]) for corner in (1, 3))
-        is_read = score >= _MIN_CONFIDENCE and len(text.strip()) >= 0.5 * width / height
-        if width > _LONG * height:
-            long_width += float(width)
-            if not is_read:
-                unread_width += float(width)
-        if is_read:
-            is_beside = abs(box[:, 1].mean() - middle) < height / 2
-            lines.append(f"{lines.pop()} {text}" if is_beside else text)
-            middle = box[:, 1].mean()
-    own = (line.strip() for line in lines if len(line.strip()) > 1 and not is_furniture(line))
-    return OcrResult(_joined(own), unread_width / max(1, long_width))
+    if found.boxes is None:
+        return []
+    widths, heights = (
+        np.linalg.norm(found.boxes[:, n] - found.boxes[:, 0], axis=1) for n in (1, 3)
+    )
+    is_tall = heights >= _TALL * widths
+    is_sideways = heights[is_tall].sum() > widths[~is_tall].sum()
+    centres = ((y, -x) if is_sideways else (x, y) for x, y in found.boxes.mean(axis=1).tolist())
+    return [Line(np.ascontiguousarray(c), *at) for c, at in zip(crops, centres, strict=True)]
 
 
-def _joined(lines: Any) -> str:
-    """Chinese and Japanese break a line anywhere, with no space."""
-    text = ""
-    for line in lines:
-        text += line if not text or min(text[-1], line[0]) >= "\u3000" else f" {line}"
-    return text
+def _readings(lines: Sequence[Line]) -> list[tuple[str, float]]:
+    """The model skips letters that it lacks, so a text too short for its line scores 0."""
+    if not lines:
+        return []
+    with _LOCK:
+        read = _engine().recognize_txt([line.pixels for line in lines])
+    return [
+        (text.strip(), score if _fills(line, text) else 0)
+        for line, text, score in zip(lines, read.txts, read.scores, strict=True)
+    ]
+
+
+def _fills(line: Line, text: str) -> bool:
+    """A Chinese or Japanese letter counts as two."""
+    letters = "".join(text.split())
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
+    return bool(letters) and len(letters) + wide >= _FEWEST_LETTERS * line.width / line.height

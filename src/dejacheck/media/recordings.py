@@ -1,14 +1,15 @@
 """The frames and the sound of an untrusted recording."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import av
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from dejacheck.errors import InputError, Remedy
 from dejacheck.media.pictures import Source, opened, size_of
@@ -19,7 +20,7 @@ _FRAME_PIXELS = 4096 * 2304  # The largest frame that is accepted: 4K.
 _FRAME_SIDE = 640  # Pixels on the longest side to which frames are reduced.
 # A playlist is a format too, and would have FFmpeg open other files and links.
 _OPTIONS = {
-    "format_whitelist": "mov,matroska,ogg,mp3,wav,aac,amr,flac,avi",
+    "format_whitelist": "mov,matroska,ogg,mp3,wav,aac,amr,flac,avi,caf",
     "protocol_whitelist": "none",
 }
 
@@ -111,28 +112,50 @@ class Recording:
                     share = min(1, _FRAME_SIDE / max(frame.width, frame.height))
                     width, height = (max(1, round(share * n)) for n in (frame.width, frame.height))
                     picture = frame.to_image(width=width, height=height, interpolation="AREA")
-                    yield time, picture.rotate(frame.rotation, expand=True)
+                    yield time, _as_shown(picture, frame)
 
     def sound(self, seconds: int) -> Iterator[Samples]:
         """Mono at 16 kHz, in parts of about that many seconds that end at a quiet moment."""
         parts: list[Samples] = []
         held = total = 0
         with self._container() as container:
-            resampler = av.AudioResampler("flt", "mono", RATE)
-            for frame in self._decoded(container, container.streams.audio[0]):
-                for new in (each.to_ndarray()[0] for each in resampler.resample(frame)):
-                    parts.append(new)
-                    held, total = held + len(new), total + len(new)
+            for new in _in_stereo(self._decoded(container, container.streams.audio[0])):
+                parts.append(new)
+                held, total = held + len(new), total + len(new)
                 self._check_time(total / RATE)
                 if held >= seconds * RATE:
                     samples = np.concatenate(parts)
                     loudness = np.abs(samples[-10 * RATE :]).reshape(50, -1).mean(axis=1)
                     held = 10 * RATE - int((loudness.argmin() + 0.5) * RATE / 5)
                     parts = [samples[-held:]]
-                    yield samples[:-held]
+                    yield _mono(samples[:-held])
         self.seconds = max(self.seconds, total / RATE)
         if parts:
-            yield np.concatenate(parts)
+            yield _mono(np.concatenate(parts))
+
+
+def _in_stereo(frames: Iterable[Any]) -> Iterator[Samples]:
+    """Rows of left and right. Files that were joined change their rate or channels midway."""
+    for _, run in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
+        resampler = av.AudioResampler("fltp", "stereo", RATE)
+        for frame in run:
+            yield from (each.to_ndarray().T for each in resampler.resample(frame))
+
+
+def _mono(stereo: Samples) -> Samples:
+    """If one channel was wired the wrong way round, their sum would be silence."""
+    left, right = stereo.T
+    return np.asarray((left - right if left @ right < 0 else left + right) / 2, np.float32)
+
+
+def _as_shown(picture: Image.Image, frame: Any) -> Image.Image:
+    """A display matrix with a negative determinant mirrors, which `rotation` takes for a turn."""
+    turned = picture.rotate(frame.rotation, expand=True)
+    if (stored := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return turned
+    matrix = np.frombuffer(bytes(stored), np.int32).reshape(3, 3)[:2, :2].astype(float)
+    is_mirrored = np.linalg.det(matrix) < 0
+    return ImageOps.flip(picture).rotate(frame.rotation, expand=True) if is_mirrored else turned
 
 
 def _video_of(container: Any) -> Any:

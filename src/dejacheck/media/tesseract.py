@@ -4,8 +4,10 @@ import io
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -17,6 +19,14 @@ _SECONDS = 120  # The time-out for one picture.
 # The least mean confidence of a line, out of 100. Tesseract finds "words" in any photograph.
 _SURE_LINE = 55
 _SMALL_WIDTH = 1000  # Pixels. A narrower picture is doubled in size.
+_RAW_LINE = ("--psm", "13", "-c", "tessedit_do_invert=0")
+
+
+class Reading(NamedTuple):
+    """`confidence` is the mean over its letters, out of 100."""
+
+    text: str
+    confidence: float
 
 
 def _program() -> str:
@@ -40,26 +50,58 @@ def _installed(program: str) -> list[str]:
     return [name for name in listing.stdout.splitlines()[1:] if name not in {"osd", "equ", ""}]
 
 
-def _languages(program: str) -> list[str]:
-    installed = _installed(program)
-    wanted = os.environ.get(LANGUAGES_VARIABLE, "").replace(",", "+").split("+")
-    wanted = list(filter(None, wanted)) or installed or ["eng"]
-    for name in wanted:
-        if name not in installed:
-            raise SetupError(
-                f"Tesseract has no language pack {name}: `apt install "
-                f"tesseract-ocr-{name.replace('_', '-')}` or `brew install tesseract-lang`"
-            )
-    return wanted
+def _chosen() -> list[str]:
+    return list(filter(None, os.environ.get(LANGUAGES_VARIABLE, "").replace(",", "+").split("+")))
+
+
+def check_chosen_packs() -> None:
+    """Raises `SetupError` if the user named a pack that is not installed."""
+    for name in _chosen():
+        if name not in _installed(_program()):
+            raise SetupError(_no_pack(name))
+
+
+def _no_pack(name: str) -> str:
+    return (
+        f"Tesseract has no language pack {name}: `apt install "
+        f"tesseract-ocr-{name.replace('_', '-')}` or `brew install tesseract-lang`"
+    )
+
+
+def packs() -> list[str]:
+    """Those that the user chose, or else all that are installed. None without Tesseract."""
+    try:
+        return _chosen() or _installed(_program())
+    except SetupError:
+        return []
 
 
 def read_with_tesseract(image: Image.Image) -> str:
-    picture = _as_grey_png(image)
-    program = _program()
-    command = [program, "stdin", "stdout", "-l", "+".join(_languages(program)), "tsv"]
+    """A whole picture, in which Tesseract finds the lines itself."""
+    check_chosen_packs()
+    if not _installed(_program()):
+        raise SetupError(_no_pack("eng"))
+    paragraphs: dict[tuple[str, ...], list[str]] = {}
+    for place, line in _lines(_as_grey_png(image), "+".join(packs())):
+        has_a_word = any(len(word) > 1 for word in line.text.split())
+        if line.confidence >= _SURE_LINE and has_a_word and not is_furniture(line.text):
+            paragraphs.setdefault(place[:3], []).append(line.text)
+    return "\n".join(map(" ".join, paragraphs.values()))
+
+
+def read_lines(pictures: Sequence[Image.Image], pack: str) -> list[Reading]:
+    """Each picture is one line of dark letters. They are the pages of one file, for one run."""
+    buffer = io.BytesIO()
+    pictures[0].save(buffer, "TIFF", save_all=True, append_images=pictures[1:])
+    found = {int(place[0]): line for place, line in _lines(buffer.getvalue(), pack, *_RAW_LINE)}
+    return [found.get(page, Reading("", 0)) for page in range(1, len(pictures) + 1)]
+
+
+def _lines(picture: bytes, pack: str, *options: str) -> Iterator[tuple[tuple[str, ...], Reading]]:
+    """Each line, with its page, block, paragraph and number."""
     try:
         done = subprocess.run(
-            command,
+            [_program(), "stdin", "stdout", "-l", pack, *options, "tsv"],
             input=picture,
             capture_output=True,
             timeout=_SECONDS,
@@ -68,7 +110,15 @@ def read_with_tesseract(image: Image.Image) -> str:
         )
     except subprocess.SubprocessError as error:
         raise InputError("Tesseract could not read the image: try a smaller part of it") from error
-    return _sure_text(done.stdout.decode())
+    lines: dict[tuple[str, ...], list[Reading]] = {}
+    # The columns are level, page, block, paragraph, line, ..., confidence and word.
+    for row in (line.split("\t") for line in done.stdout.decode().splitlines()[1:]):
+        if len(row) == 12 and row[11].strip():
+            lines.setdefault(tuple(row[1:5]), []).append(Reading(row[11], float(row[10])))
+    for place, words in lines.items():
+        total = sum(word.confidence * len(word.text) for word in words)
+        text = " ".join(word.text for word in words)
+        yield place, Reading(text, total / sum(len(word.text) for word in words))
 
 
 def _as_grey_png(image: Image.Image) -> bytes:
@@ -79,18 +129,3 @@ def _as_grey_png(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     grey.save(buffer, "PNG", compress_level=1)
     return buffer.getvalue()
-
-
-def _sure_text(table: str) -> str:
-    """From Tesseract's TSV: level, page, block, paragraph, line, ..., confidence, word."""
-    lines: dict[tuple[str, ...], list[tuple[float, str]]] = {}
-    for row in (line.split("\t") for line in table.splitlines()[1:]):
-        if len(row) == 12 and row[11].strip():
-            lines.setdefault(tuple(row[1:5]), []).append((float(row[10]), row[11]))
-    paragraphs: dict[tuple[str, ...], list[str]] = {}
-    for place, words in lines.items():
-        sure = sum(confidence for confidence, _ in words) / len(words) >= _SURE_LINE
-        is_own = not is_furniture(" ".join(word for _, word in words))
-        if sure and is_own and any(len(word) > 1 for _, word in words):
-            paragraphs.setdefault(place[:3], []).extend(word for _, word in words)
-    return "\n".join(" ".join(words) for words in paragraphs.values())

@@ -15,6 +15,7 @@ from dejacheck.models.head import ACTIVATIONS
 
 _SETTINGS = ["*.json", "*.txt", "*.model", "*.spm"]
 _VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model", "preprocessor_config.json"]
+_WEIGHTS = ["model.safetensors", "model-*-of-*.safetensors", "*.safetensors", "*model.bin"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 
@@ -28,11 +29,14 @@ def model_folder(spec: EncoderSpec, *, weights: bool = True) -> Path:
     folder = _download(spec, _SETTINGS, "config.json")
     if not weights:
         return folder
-    if any(folder.glob("*.safetensors")) or not any(folder.glob("*model.bin")):
-        folder = _download(spec, [*_SETTINGS, "*.safetensors"], "*.safetensors")
-    if any(folder.glob("*.safetensors")):
-        return folder
-    return _download(spec, [*_SETTINGS, "*model.bin"], "*model.bin")
+    # A repository often has its weights several times over, so only the first form is fetched.
+    at_hand = [form for form in _WEIGHTS if any(folder.glob(form))]
+    for form in dict.fromkeys([*at_hand, *_WEIGHTS]):
+        in_layers = "*/*.safetensors" if form.endswith(".safetensors") else f"*/{form}"
+        folder = _download(spec, [*_SETTINGS, form, in_layers], form)
+        if any(folder.glob(form)):
+            break
+    return folder
 
 
 def _download(spec: EncoderSpec, patterns: list[str], proof: str) -> Path:

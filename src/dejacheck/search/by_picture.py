@@ -33,8 +33,12 @@ class Sighting:
     has_several_claims: bool = False
 
     @property
+    def is_all_of_the_post(self) -> bool:
+        return not (self.says_more or self.picture.is_partial)
+
+    @property
     def probability(self) -> float:
-        return _WITH_OTHER_WORDS if self.says_more else _ALONE
+        return _ALONE if self.is_all_of_the_post else _WITH_OTHER_WORDS
 
 
 def sightings(scope: Scope, post: Post, rejected: Collection[int]) -> dict[int, Sighting]:

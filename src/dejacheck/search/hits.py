@@ -132,7 +132,7 @@ def _with_their_claims(
     scope: Scope, sightings: dict[int, Sighting], verifier: Verifier
 ) -> dict[int, Sighting]:
     """One photo carries many captions, so it may have been checked with several claims."""
-    if len(sightings) < 2 or all(sighting.says_more for sighting in sightings.values()):
+    if len(sightings) < 2 or not any(each.is_all_of_the_post for each in sightings.values()):
         return sightings
     records = [document.record for document in scope.documents(list(sightings))]
     groups = grouping.group(verifier, grouping.claims_of(verifier, records, _COVERING_COSINE))

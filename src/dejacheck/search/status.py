@@ -48,7 +48,7 @@ def judgement_of(grounds: Grounds, thresholds: Mapping[str, float]) -> Judgement
     probability, relation, overrides = _by_words(grounds)
     if sighting := grounds.sighting:
         probability = probability or 0.0
-        if not sighting.says_more:
+        if sighting.is_all_of_the_post:
             relation, overrides = "same", True
         elif relation not in {"same", "denies"}:
             relation = "related"
@@ -112,10 +112,12 @@ def _doubt(
 
 def _doubt_of_picture(grounds: Grounds, sighting: Sighting, sure: float) -> str | None:
     """Words that come with a picture must match by themselves."""
-    if sighting.says_more:
+    if not sighting.is_all_of_the_post:
         verdict = grounds.verdict
         if verdict and verdict.probability >= sure and not verdict.has_few_words:
             return None
+        if sighting.picture.is_partial:
+            return "Only a part of the clip is the same."
         return "The picture is the same, but the post's words may make another claim."
     if sighting.has_several_claims:
         return "This picture was checked with several claims, and the post does not say which."

@@ -63,7 +63,10 @@ class Gallery:
         self._last_wording = max(wording for wording, _ in found)
 
     def showing(self, media: Media, *, before: int | None = None) -> Iterator[int]:
-        """The wordings with this picture: all of them, or the likeliest few earlier ones."""
+        """The wordings with this picture: all of them, or the likeliest few earlier ones.
+
+        The earlier ones are for joining a story, which a part of a clip is not enough for.
+        """
         if not (media.frames and has_media_extra()):
             return
         from dejacheck.media.finding import MOST_OWNERS, Finder
@@ -76,4 +79,6 @@ class Gallery:
 
         self._read()
         most = MOST_OWNERS if before else len(self._frames[0])
-        yield from (wording for wording, _, _ in Finder(media).among([self._frames], held, most))
+        for wording, _, shared in Finder(media).among([self._frames], held, most):
+            if not (before and shared.is_partial):
+                yield wording

@@ -11,7 +11,7 @@ from dejacheck.errors import InputError, Remedy
 from dejacheck.formats import dates, files, tables
 from dejacheck.formats.columns import TIME_NAMES, Columns
 from dejacheck.formats.files import OnProblem, ReadOptions
-from dejacheck.formats.media_files import is_file_name
+from dejacheck.formats.media_files import is_media
 from dejacheck.formats.post_rows import MESSAGE_COLUMNS, Sheet
 from dejacheck.formats.posts import read_sheets
 from dejacheck.formats.times import check_not_future, epoch_seconds
@@ -74,7 +74,7 @@ def read_tips(
                 check_not_future(time or 0)
             except InputError as error:
                 on_problem(Problem(place, f"kept with today's date: {error}", skipped=False))
-            id = name if name and is_file_name(path.name) else post.id
+            id = name if name and is_media(path) else post.id
             yield Tip(
                 text=post.text,
                 media=media,

@@ -127,7 +127,7 @@ function RecordForm({ record }) {
       </div>
     `;
   });
-  const accepted = { accept: "image/*,video/*,.heic", multiple: true };
+  const accepted = { accept: "image/*,video/*,.heic,.pdf", multiple: true };
 
   return h(
     Dialog,

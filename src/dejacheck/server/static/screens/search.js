@@ -17,7 +17,7 @@ import { FilterBar, filtersOf } from "../parts/filters.js";
 import { empty, problem, quiet, whenLoaded } from "../parts/pieces.js";
 
 export const title = () => t("Has this been checked?");
-const MEDIA_TYPES = "image/*,audio/*,video/*,.opus,.heic,.heif";
+const MEDIA_TYPES = "image/*,audio/*,video/*,.opus,.heic,.heif,.pdf";
 const FILE_FIELDS = ["image", "media", "body"];
 /** Stands in the address for the words of a file, when the user has deleted them all. */
 const NO_WORDS = " ";

@@ -1,0 +1,124 @@
+"""The lines of text in a picture, and the order in which a person reads them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from dejacheck.text.furniture import is_furniture
+
+_LONG = 4  # A long line is this many times as wide as it is high.
+_LEAST_GUTTER = 0.3  # The gap between two columns, as a share of a line's height.
+_FEWEST_ROWS = 2  # The rows with a long line on each side that make two columns.
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_FIRST_IDEOGRAPHIC = "\u3000"
+_HANGUL = regex.compile(r"\p{Hangul}")
+
+
+@dataclass(frozen=True)
+class Line:
+    """`pixels` are in BGR, and `x` and `y` are its centre.
+
+    `text` is empty if it was not read. `guess` is what RapidOCR made of it, however unsure.
+    """
+
+    pixels: NDArray[np.uint8]
+    x: float
+    y: float
+    text: str = ""
+    guess: str = ""
+
+    @property
+    def width(self) -> int:
+        return int(self.pixels.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.pixels.shape[0])
+
+    @property
+    def left(self) -> float:
+        return self.x - self.width / 2
+
+    @property
+    def right(self) -> float:
+        return self.x + self.width / 2
+
+    @property
+    def is_long(self) -> bool:
+        """A short one that cannot be read is more often an icon or a pattern than a word."""
+        return self.width > _LONG * self.height
+
+    def upside_down(self) -> "Line":
+        return Line(self.pixels[::-1, ::-1].copy(), -self.x, -self.y)
+
+
+def unread_share(lines: Sequence[Line]) -> float:
+    """Of the long lines, by width."""
+    long = [line for line in lines if line.is_long]
+    unread = sum(line.width for line in long if not line.text)
+    return unread / max(1, sum(line.width for line in long))
+
+
+def text_of(lines: Sequence[Line]) -> str:
+    """Column by column, without an app's own words."""
+    read = [line for line in lines if line.text]
+    letters = "".join(filter(str.isalpha, "".join(line.text for line in read)))
+    if len(_RIGHT_TO_LEFT.findall(letters)) > len(letters) / 2:
+        read = [replace(line, x=-line.x) for line in read]
+    text = ""
+    for row in _rows_in_order(read):
+        own = " ".join(line.text for line in row)
+        if len(own) > 1 and not is_furniture(own):
+            text += own if not text or _runs_on(text[-1] + own[0]) else f" {own}"
+    return text
+
+
+def _runs_on(characters: str) -> bool:
+    """Chinese and Japanese break a line anywhere, with no space."""
+    return min(characters) >= _FIRST_IDEOGRAPHIC and not _HANGUL.search(characters)
+
+
+def _rows_in_order(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    """A line that crosses the gutter, such as a headline, ends the columns above it."""
+    rows = _rows(lines)
+    if (gutter := _gutter(rows)) is None:
+        yield from rows
+        return
+    band: list[Line] = []
+    for row in [*rows, []]:
+        if row and not any(line.left < gutter < line.right for line in row):
+            band += row
+            continue
+        yield from _rows_in_order([line for line in band if line.x < gutter])
+        yield from _rows_in_order([line for line in band if line.x >= gutter])
+        yield row
+        band = []
+
+
+def _rows(lines: Sequence[Line]) -> list[list[Line]]:
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.y):
+        if rows and line.y - rows[-1][0].y < min(line.height, rows[-1][0].height) / 2:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return [sorted(row, key=lambda line: line.x) for row in rows]
+
+
+def _gutter(rows: Sequence[Sequence[Line]]) -> float | None:
+    """Where the most rows have a gap between two long lines, if enough of them do."""
+    gaps = [
+        (before.right, after.left)
+        for row in rows
+        for before, after in pairwise(row)
+        if before.is_long
+        and after.is_long
+        and after.left - before.right > _LEAST_GUTTER * before.height
+    ]
+    middles = [(start + end) / 2 for start, end in gaps]
+    counts = [sum(start < middle < end for start, end in gaps) for middle in middles]
+    return middles[counts.index(max(counts))] if max(counts, default=0) >= _FEWEST_ROWS else None

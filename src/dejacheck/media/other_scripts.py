@@ -1,0 +1,107 @@
+"""Reading, with Tesseract, the lines whose letters RapidOCR's model lacks.
+
+Several language packs at once read worse than the right one alone, so one is chosen first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import langcodes
+import regex
+
+from dejacheck.media import tesseract
+from dejacheck.media.ink import lifted, with_margin
+from dejacheck.media.lines import Line, text_of
+from dejacheck.media.tesseract import Reading
+from dejacheck.text.language import LATIN, language_code, language_of, main_script
+from dejacheck.text.lexicon import stop_words
+from dejacheck.text.tokens import fold, words
+
+# The model reads these with confidence, but without many of their marked letters.
+_PARTLY_KNOWN = {"vi", "el", "yo"}
+_SAMPLE = 3  # The longest lines, which choose the pack.
+# Pixels beside a line. Tesseract reads a hard one differently with each, and the surest counts.
+_MARGINS = (4, 12)
+_LATIN_WORD = regex.compile(r"[A-Za-z]{3,}")
+# The least mean confidence, out of 100:
+_SURE_PACK = 65  # of a pack's best line,
+_SURE_LONG_LINE = 40  # then of a long line,
+_SURE_SHORT_LINE = 70  # and of a short one, which may be an icon.
+
+
+def lacks_letters(lines: Sequence[Line]) -> str:
+    """The language of what RapidOCR read, if it must have skipped letters."""
+    text = text_of(lines)
+    language = language_of(text) if not text.isascii() else ""
+    return language if language in _PARTLY_KNOWN else ""
+
+
+def read_again(lines: Sequence[Line], language: str) -> list[Line] | None:
+    """All the lines, by that language's pack. None if there is no such pack."""
+    if (pack := langcodes.Language.get(language).to_alpha3()) not in tesseract.packs():
+        return None
+    return [
+        replace(line, text=_sure_text(line, reading) or line.text)
+        for line, reading in zip(lines, _readings(lines, pack), strict=True)
+    ]
+
+
+def read_the_rest(lines: Sequence[Line]) -> list[Line]:
+    """The lines, with those read too that one of the packs can read, either way up."""
+    ways = [list(lines)]
+    if not any(line.text and line.is_long for line in lines):
+        ways.append([line.upside_down() for line in lines])
+    for way in ways:
+        unread = [line for line in way if not line.text]
+        if pack := _best_pack(unread[:_SAMPLE]):
+            readings = zip(unread, _with_latin_words(unread, pack), strict=True)
+            read = [replace(line, text=_sure_text(line, reading)) for line, reading in readings]
+            return [line for line in way if line.text] + read
+    return list(lines)
+
+
+def _best_pack(lines: Sequence[Line]) -> str | None:
+    """Arabic's pack is as sure of Persian as Persian's own, so common words decide first."""
+    scores = {}
+    for pack in (pack for pack in tesseract.packs() if pack != "eng"):
+        readings = _readings(lines, pack)
+        text = " ".join(reading.text for reading in readings)
+        is_sure = any(
+            reading.confidence >= _SURE_PACK and line.is_long
+            for line, reading in zip(lines, readings, strict=True)
+        )
+        if is_sure and main_script(text) != LATIN:
+            common = stop_words(language_code(pack)) & set(map(fold, words(text)))
+            scores[pack] = sum(map(len, common)), sum(map(_merit, readings))
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _with_latin_words(lines: Sequence[Line], pack: str) -> list[Reading]:
+    """With English beside it, a pack invents Latin words. RapidOCR must have seen them too."""
+    readings = _readings(lines, pack)
+    mixed = [at for at, line in enumerate(lines) if _LATIN_WORD.search(line.guess)]
+    if mixed and "eng" in tesseract.packs():
+        others = _readings([lines[at] for at in mixed], f"{pack}+eng")
+        for at, other in zip(mixed, others, strict=True):
+            latin = _LATIN_WORD.findall(other.text)
+            if latin and all(word.lower() in lines[at].guess.lower() for word in latin):
+                readings[at] = other
+    return readings
+
+
+def _readings(lines: Sequence[Line], pack: str) -> list[Reading]:
+    """Each line is tried as light letters and as dark ones."""
+    inks = (lifted(line, is_light=is_light) for line in lines for is_light in (True, False))
+    found = tesseract.read_lines([with_margin(ink, n) for ink in inks for n in _MARGINS], pack)
+    tries = len(found) // len(lines)
+    return [max(found[at : at + tries], key=_merit) for at in range(0, len(found), tries)]
+
+
+def _merit(reading: Reading) -> float:
+    """Tesseract can be very sure of the two letters that it finds in a line of forty."""
+    return float(reading.confidence * len(reading.text) ** 0.3)
+
+
+def _sure_text(line: Line, reading: Reading) -> str:
+    least = _SURE_LONG_LINE if line.is_long else _SURE_SHORT_LINE
+    return reading.text if reading.confidence >= least else ""
