@@ -244,6 +244,9 @@ def test_a_document_is_refused_with_what_to_do(own_archive, cli, write, command,
     path = write(name, content)
     out = ["--out", path.with_name("out.csv")] if command == "match" else []
     ran = cli(*command.split(), own_archive.path, path, *out)
+    if name == "a.pdf" and command in {"inbox add", "match"}:  # It is a post, but a broken one.
+        assert "PDF that is damaged" in " ".join(ran.err.split())
+        return
     is_read = (command, name) == ("scan", "a.DOCX")  # This one is broken.
     advice = "save it again as .docx" if is_read else "copy its text into a .txt file"
     assert ran.code and advice in " ".join(ran.err.split())

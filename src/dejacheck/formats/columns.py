@@ -21,7 +21,7 @@ _FACT_CHECK = {
     "title": "title fact_check_title extra_title headline review_title titulo titre titel judul",
     "summary": "summary subtitle fact_check_summary review_body description excerpt resumo "
     "resumen resume",
-    "body": "body text extra_body article article_text content texto",
+    "body": "body text extra_body article article_text full_text content texto",
     "url": "url page_url claimReview_url fact_check_url review_url article_url link permalink "
     "enlace lien",
     "rating": "rating truth_label rating_alternateName textual_rating alternate_name "

@@ -12,7 +12,9 @@ from dejacheck.formats import claimreview, dates, files, json_items, multiclaim,
 from dejacheck.formats.columns import Columns, fact_check_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.ids import stable_id
-from dejacheck.formats.media_files import ANYWHERE, is_file_name, media_in, names_media
+from dejacheck.formats.linked_cells import with_links
+from dejacheck.formats.media_files import ANYWHERE, PDF, is_file_name, media_in, names_media
+from dejacheck.formats.placeholders import without_placeholders
 from dejacheck.records import TEXT_FIELDS, FactCheck, Origin, Problem, UnreadRow, with_origin
 from dejacheck.text.links import host_of, is_web_link
 
@@ -76,6 +78,9 @@ def read_with_mapping(
 
     def records(file: Path, report: OnProblem, allowed: Path | None) -> Records:
         rows = _fields(_rows(file, columns, options, report), columns, on_mapping)
+        if files.suffix_of(file) in tables.SPREADSHEETS:
+            rows = with_links(rows, report)
+        rows = without_placeholders(rows, str(file), report)
         for place, row, order in _with_date_order(rows, options.date_order):
             origin = Origin(source, _columns_of(row), unread)
             try:
@@ -133,8 +138,13 @@ def _each_file(
                 if is_single
                 else _each_file(folder, read, report, folder)
             )
+            unused = {file.name: file for file in inside if file.suffix.lower() == PDF}
             for place, record in found:
+                for media in record.media:
+                    unused.pop(media.name, None)
                 yield place.replace(str(folder), str(path)), record
+            for file in unused.values():
+                report(Problem(str(file), "not read: no row names it as its media", False))
     elif path.is_dir():
         for file in packed.members(path):
             if files.suffix_of(file) in SUFFIXES:
@@ -260,7 +270,7 @@ def _text(value: Any) -> str:
         return _text(value["name"]) if "name" in value else json.dumps(value, ensure_ascii=False)
     if isinstance(value, list):
         return ", ".join(map(_text, value))
-    return tables.cell_text(value).replace("\r\n", "\n")
+    return str(tables.cell_text(value)).replace("\r\n", "\n")
 
 
 def _record(

@@ -3,7 +3,6 @@
 import gzip
 import logging
 import os
-import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -23,8 +22,9 @@ _MAX_COMPRESSION_RATIO = 200
 NESTING_LIMIT = 64  # Levels of lists and objects in JSON.
 DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub")
 _DOCUMENT_STARTS = (b"%PDF-", b"{\\rtf")  # These two can pass for text under another name.
-
-_CONTROLS = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+# chardet's confidence is low for a table that is mostly ids and dates, so its lead counts more.
+_LEAST_CONFIDENCE = 0.025
+_LEAD = 1.02
 
 OnProblem = Callable[[Problem], None]
 
@@ -128,7 +128,7 @@ class UnreadableDocument(InputError):
 
     def __init__(self, name: object, field: str = "") -> None:
         super().__init__(
-            f"{name} is a document, such as a PDF or a Word file, which dejacheck cannot read: "
+            f"{name} is a document, such as a PDF or a Word file, which is not read here: "
             "copy its text into a .txt file, or its table into a spreadsheet",
             field=field,
         )
@@ -195,27 +195,45 @@ def read_text(path: Path, encoding: str | None = None, on_problem: OnProblem = r
 def decode(
     data: bytes, name: str, encoding: str | None = None, on_problem: OnProblem = refuse
 ) -> str:
-    """The text, from `encoding` or else UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
+    """The text, from `encoding` or else from the one that chardet finds.
 
-    `name` is for messages. Raises `InputError` if the bytes are not text.
+    `name` is for messages. Raises `InputError` if the bytes are not text, or chardet is unsure.
     """
-    import ftfy
-
     if data.startswith(_DOCUMENT_STARTS):
         raise UnreadableDocument(name)
+    used = encoding or _encoding_of(data, name)
     try:
-        text, used = (data.decode(encoding), "") if encoding else ftfy.guess_bytes(data)
+        text = data.decode(used)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode {name} ({error})", Remedy.NAME_ENCODING) from error
-    start, allowed_controls = text[:10_000], 50 if encoding or used.startswith("utf") else 3
-    if text.count("\0", 0, 200) > 2 or len(_CONTROLS.findall(start)) > max(
-        allowed_controls, len(start) / 40
-    ):
-        raise InputError(f"{name} is not text", Remedy.CONVERT_OR_NAME_ENCODING)
-    if used and not used.startswith("utf"):
-        cause = f"not UTF-8, so read as {used.removeprefix('sloppy-')}"
+    if not (encoding or used.lower().startswith(("utf", "ascii"))):
+        cause = f"not UTF-8, so read as {used}"
         on_problem(Problem(name, Message(cause, Remedy.CHECK_ENCODING), skipped=False))
     return text.lstrip("\ufeff").replace("\0", "")
+
+
+def _encoding_of(data: bytes, name: str) -> str:
+    """chardet is unsure if an encoding that gives another text is about as likely."""
+    import chardet
+
+    era = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
+    best, *others = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        prefer_superset=True,
+        encoding_era=era,
+        max_bytes=len(data) or 1,
+        no_match_encoding=None,
+    )
+    close = (each["encoding"] for each in others if each["confidence"] * _LEAD > best["confidence"])
+    if (
+        not (found := best["encoding"])
+        or best["confidence"] < _LEAST_CONFIDENCE
+        or any(data.decode(o or found, "replace") != data.decode(found, "replace") for o in close)
+    ):
+        cause = f"{name} is not text, or its encoding is unclear"
+        raise InputError(cause, Remedy.CONVERT_OR_NAME_ENCODING)
+    return found
 
 
 def check_writable(path: Path) -> None:

@@ -1,9 +1,10 @@
-"""The hyperlinks and number formats of a workbook's cells, to give them back with the results."""
+"""The hyperlinks and number formats of a workbook's cells."""
 
 import re
 import warnings
+import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,22 @@ class Styled:
     look: Look
 
 
+class Linked(str):
+    """A cell's text, with the web link that lies behind it."""
+
+    link: str = ""
+
+
+def link_of(cell: object) -> str:
+    return cell.link if isinstance(cell, Linked) else ""
+
+
+def with_its_link(text: str, link: str) -> str:
+    """Both, unless the text only spells the link out."""
+    is_spelled_out = link.partition("//")[2].rstrip("/") in text
+    return text if is_spelled_out else f"{text} {link}"
+
+
 def styled(cells: Sequence[Any], looks: RowLooks) -> list[Any]:
     return [Styled(cell, looks[at]) if at in looks else cell for at, cell in enumerate(cells)]
 
@@ -56,13 +73,42 @@ def read_looks(path: Path) -> dict[str, dict[int, dict[int, Look]]]:
             last_row, last_column = own.end or (0, 0)
             rows = sheet.iter_rows(max_row=last_row + 1, max_col=last_column + 1)
             found[sheet.title] = looks = _formats_and_formulas(rows)
-            for link in own.hyperlinks:
-                (top, left), (bottom, right) = link.range
-                target = _target(link.target, link.location)
-                for row in range(top, min(bottom, last_row) + 1):
-                    for at in range(left, min(right, last_column) + 1):
-                        looks[row][at] = replace(looks[row].get(at, Look()), link=target)
+            for row, at, target in hyperlinks_of(own):
+                looks[row][at] = replace(looks[row].get(at, Look()), link=target)
     return found
+
+
+def hyperlinks_of(sheet: Any) -> Iterator[tuple[int, int, str]]:
+    """The row, column and link of each cell that has one, in a sheet of calamine's."""
+    last_row, last_column = sheet.end or (0, 0)
+    for link in sheet.hyperlinks:
+        (top, left), (bottom, right) = link.range
+        for row in range(top, min(bottom, last_row) + 1):
+            for at in range(left, min(right, last_column) + 1):
+                yield row, at, _target(link.target, link.location)
+
+
+def formula_links(path: Path) -> dict[str, list[tuple[int, int, str]]]:
+    """The same for HYPERLINK formulas, by sheet. Reading them is slow, and few files have any."""
+    with zipfile.ZipFile(path) as package:
+        sheets = (name for name in package.namelist() if "worksheets/" in name)
+        if not any(b"HYPERLINK(" in package.read(name) for name in sheets):
+            return {}
+    try:
+        by_sheet = read_looks(path)
+    except Exception:  # openpyxl is stricter than calamine. A link that is missing is reported.
+        return {}
+    return {
+        name: [(row, at, look.link) for row, own in rows.items() for at, look in own.items()]
+        for name, rows in by_sheet.items()
+    }
+
+
+def put_links(grid: list[list[Any]], links: Iterable[tuple[int, int, str]]) -> None:
+    for row, at, link in links:
+        if is_web_link(link) and row < len(grid) and isinstance(label := grid[row][at], str):
+            grid[row][at] = cell = Linked(label.strip())
+            cell.link = link
 
 
 def _formats_and_formulas(rows: Iterable[Any]) -> defaultdict[int, dict[int, Look]]:

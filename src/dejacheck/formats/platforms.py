@@ -21,17 +21,17 @@ def _at(value: Any, *keys: str) -> Any:
     return value
 
 
-def _objects(value: Any) -> list[Item]:
+def objects_in(value: Any) -> list[Item]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def telegram_chats(item: Item) -> list[Item]:
     """The chats in the export of one chat or of an account. Anything else has none."""
-    chats = [item, *(c for k in ("chats", "left_chats") for c in _objects(_at(item, k, "list")))]
+    chats = [item, *(c for k in ("chats", "left_chats") for c in objects_in(_at(item, k, "list")))]
     return [
         chat
         for chat in chats
-        if any({"type", "date", "id"} <= m.keys() for m in _objects(chat.get("messages"))[:1])
+        if any({"type", "date", "id"} <= m.keys() for m in objects_in(chat.get("messages"))[:1])
         and "type" in chat
     ]
 
@@ -39,7 +39,7 @@ def telegram_chats(item: Item) -> list[Item]:
 def telegram_messages(place: str, chats: list[Item]) -> Iterator[ChatMessage]:
     """Without service messages. In an account's export, an id starts with its chat's number."""
     for number, chat in enumerate(chats, 1):
-        for message in _objects(chat["messages"]):
+        for message in objects_in(chat["messages"]):
             if message.get("type") != "service":
                 given_id = str(message.get("id", ""))
                 id = f"{number}-{given_id}" if len(chats) > 1 else given_id
@@ -71,23 +71,23 @@ def _telegram_text(text: Any) -> str:
 
 
 def is_twitter_reply(item: Item) -> bool:
-    return bool(_objects(_at(item, "includes", "tweets"))) and "data" in item
+    return bool(objects_in(_at(item, "includes", "tweets"))) and "data" in item
 
 
 def with_whole_tweets(item: Item) -> list[Item]:
     """The item, or the tweets in it. Each has its whole text, and a retweet has the original's."""
-    included = {tweet.get("id"): tweet for tweet in _objects(_at(item, "includes", "tweets"))}
+    included = {tweet.get("id"): tweet for tweet in objects_in(_at(item, "includes", "tweets"))}
     if is_twitter_reply(item):
-        found = _objects(item["data"]) or _objects([item["data"]])
+        found = objects_in(item["data"]) or objects_in([item["data"]])
     else:
-        found = _objects([item["tweet"]]) if item.keys() == {"tweet"} else []
+        found = objects_in([item["tweet"]]) if item.keys() == {"tweet"} else []
     return [_whole(tweet, included) for tweet in found or [item]]
 
 
 def _whole(tweet: Item, included: Mapping[Any, Item]) -> Item:
-    originals = _objects([tweet.get("retweeted_status")]) + [
+    originals = objects_in([tweet.get("retweeted_status")]) + [
         included.get(each.get("id"), each)
-        for each in _objects(tweet.get("referenced_tweets"))
+        for each in objects_in(tweet.get("referenced_tweets"))
         if each.get("type") == "retweeted"
     ]
     paths = [("note_tweet", "text"), ("extended_tweet", "full_text"), ("full_text",), ("text",)]

@@ -8,7 +8,7 @@ from typing import Any
 from dejacheck.formats import multiclaim, tables
 from dejacheck.formats.columns import Columns
 from dejacheck.formats.files import DOCUMENTS, OnProblem, Unread
-from dejacheck.formats.looks import RowLooks
+from dejacheck.formats.looks import RowLooks, link_of, with_its_link
 from dejacheck.formats.media_files import (
     ANYWHERE,
     NEEDS_EXTRA,
@@ -45,6 +45,7 @@ class Row:
     unread: str = ""
     given_id: str = field(default="", repr=False)
     looks: RowLooks = field(default_factory=dict, repr=False)
+    place: str = ""
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ class Rows:
         """`is_numbered` says that the row's id is the reader's own, such as its line's number."""
         has_id = "id" in mapping and not is_numbered
         given_id = tables.cell_text(row[mapping["id"]]) if has_id else ""
-        made = Row(cells, senders=senders_in(row), given_id=given_id)
+        made = Row(cells, senders=senders_in(row), given_id=given_id, place=place)
         number, unread = str(next(self._numbers)), ""
         try:
             if multiclaim.is_post(row):
@@ -145,7 +146,7 @@ class Rows:
         text, phones = masked(message.text), masked_phones(message.text)
         attachment = message.attachment and masked(described(message.attachment))
         cells = [message.id, message.time, text, attachment]
-        made = Row(cells, senders=message.senders, given_id=message.given_id)
+        made = Row(cells, senders=message.senders, given_id=message.given_id, place=message.place)
         # A message's own words name the file, so it must lie in the export's folder.
         path, file = folder / message.attachment, None
         if is_file_name(message.attachment) and ".." not in path.parts[len(folder.parts) :]:
@@ -186,7 +187,8 @@ def _post(
     if any(isinstance(row[column], dict | list) for column in mapping.values()):
         raise ValueError("its id or text is a list or an object")
     values = {name: _text(row[column]) for name, column in mapping.items()}
-    texts = (values.get("text", ""), *(_text(row[column]) for column in more))
+    cells = (row[column] for column in (mapping.get("text"), *more) if column is not None)
+    texts = (with_its_link(_text(cell), link_of(cell)) for cell in cells)
     values["text"] = "\n".join(dict.fromkeys(filter(None, texts)))
     image, media = (
         folder / v if (v := values.pop(name, "")) else None for name in ("image", "media")

@@ -7,7 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.errors import InputError, Message, Remedy
-from dejacheck.formats import files, headers, json_items, looks, packed, platforms, tables, whatsapp
+from dejacheck.formats import (
+    files,
+    headers,
+    json_items,
+    line_chats,
+    looks,
+    messenger,
+    packed,
+    platforms,
+    tables,
+    whatsapp,
+)
 from dejacheck.formats.columns import Columns, post_columns
 from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.media_files import ANYWHERE, is_media
@@ -118,9 +129,10 @@ class _Reader:
         if suffix in tables.SPREADSHEETS:
             return self._workbook()
         lines = tables.split_lines(files.read_text(path, self._options.encoding, self._report))
-        if whatsapp.is_chat(lines):
-            order = self._options.date_order
-            return [self._chat(whatsapp.messages(lines, str(path), order, self._report))]
+        for app in (line_chats, whatsapp):
+            if app.is_chat(lines):
+                order = self._options.date_order
+                return [self._chat(app.messages(lines, str(path), order, self._report))]
         if (sheet := self._delimited(lines, suffix)) is not None:
             return [sheet] if sheet.header else self._no_text_column()
         items = (
@@ -173,7 +185,7 @@ class _Reader:
 
         def is_item(value: dict[str, Any]) -> bool:
             is_whole = platforms.telegram_chats(value) or platforms.is_twitter_reply(value)
-            return bool(is_whole or self._columns.score(value))
+            return bool(is_whole or messenger.is_chat(value) or self._columns.score(value))
 
         def items() -> Iterator[tuple[str, dict[str, Any]]]:
             path, encoding = self._path, self._options.encoding
@@ -184,6 +196,8 @@ class _Reader:
                     self._report(Problem(place, "not a JSON object"))
                 elif found := platforms.telegram_chats(item):
                     chats.append(self._chat(platforms.telegram_messages(place, found)))
+                elif messenger.is_chat(item):
+                    chats.append(self._chat(messenger.messages(place, item, self._report)))
                 else:
                     yield from ((place, each) for each in platforms.with_whole_tweets(item))
 

@@ -13,7 +13,7 @@ from statistics import median
 from typing import Any
 
 from dejacheck.errors import InputError, Remedy
-from dejacheck.formats import files
+from dejacheck.formats import files, looks
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.headers import (
     HEADER_WITHIN,
@@ -133,16 +133,24 @@ def check_size(path: Path) -> None:
 
 
 def grids(path: Path) -> dict[str, list[list[Any]]]:
-    """Each sheet's cells by its name, with dates and numbers as such."""
+    """Each sheet's cells by its name, with dates and numbers as such, and web links `Linked`."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         check_size(path)
         if zipfile.is_zipfile(path):
             check_cells(path)
+        has_links, found = files.suffix_of(path) in looks.WORKBOOKS, {}
         with CalamineWorkbook.from_path(path) as book:
-            found = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
-            return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
+            by_formulas = looks.formula_links(path) if has_links else {}
+            for name in book.sheet_names:
+                sheet = book.get_sheet_by_name(
+                    name, load_merged_cells=False, load_hyperlinks=has_links
+                )
+                found[name] = grid = sheet.to_python(skip_empty_area=False)
+                if has_links:
+                    looks.put_links(grid, [*by_formulas.get(name, ()), *looks.hyperlinks_of(sheet)])
+        return found
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path} is not a readable spreadsheet: open it in a spreadsheet program, "
@@ -162,6 +170,8 @@ def sheets(path: Path) -> list[list[tuple[str, list[str]]]]:
 
 
 def cell_text(value: object) -> str:
+    if isinstance(value, looks.Linked):
+        return value
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, dt.date):

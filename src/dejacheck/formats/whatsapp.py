@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from dejacheck.formats.chat_times import DATE, TIME, times_of
+from dejacheck.formats.chat_times import DATE, TIME
 from dejacheck.formats.files import OnProblem
-from dejacheck.formats.messages import ChatMessage
-from dejacheck.records import Problem
+from dejacheck.formats.messages import ChatMessage, chat_times, report_notices
 
 _MARKS = re.compile("[\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069\ufeff]")
 _SPACES = re.compile("[\xa0\u202f]")
@@ -77,7 +76,8 @@ def messages(
             found.append((number, stamp, [line]))
         elif found:
             found[-1][2].append(line)
-    times, guessed = times_of([(stamp["date"], stamp["time"]) for _, stamp, _ in found], order)
+    stamps = [(stamp["date"], stamp["time"]) for _, stamp, _ in found]
+    times = chat_times(stamps, name, order, on_problem)
     notices = 0
     for (number, stamp, own), time in zip(found, times, strict=True):
         text, attachment = _content(stamp, own)
@@ -89,11 +89,7 @@ def messages(
             )
         else:
             notices += 1
-    if notices:
-        on_problem(Problem(name, f"{notices:,} notice(s) of the app were left out", False))
-    if guessed:
-        first = "day" if guessed == "DMY" else "month"
-        on_problem(Problem(name, f"its dates were read with the {first} first", False))
+    report_notices(name, notices, on_problem)
 
 
 def _content(stamp: re.Match[str], lines: list[str]) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from dejacheck.errors import InputError
 from dejacheck.formats import media_files
 from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
-from dejacheck.records import POST_LIMIT, FactCheck, Media, Problem, origin_of, with_origin
+from dejacheck.records import POST_LIMIT, FactCheck, Frame, Media, Problem, origin_of, with_origin
 
 _READING_SIDE = 1600  # Pixels. A larger JPEG may be decoded at about this size.
 _SCANNED_PAGE = 200  # With fewer characters, a PDF's page may be a picture with only a stamp.
@@ -48,7 +48,8 @@ def _read_pdf(media: Media, with_frames: bool) -> Media:
     from dejacheck.media.ocr import read_words
     from dejacheck.media.pdf import pages_of
 
-    texts, frames, has_unread_text = [], [], False
+    frames: list[Frame] = []
+    texts, has_unread_text = [], False
     for text, picture in pages_of(media.file or b""):
         if picture and len(text) < _SCANNED_PAGE:
             seen, is_unread = read_words(picture)

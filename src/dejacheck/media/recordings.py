@@ -139,7 +139,9 @@ def _in_stereo(frames: Iterable[Any]) -> Iterator[Samples]:
     for _, run in groupby(frames, lambda f: (f.sample_rate, f.layout.name, f.format.name)):
         resampler = av.AudioResampler("fltp", "stereo", RATE)
         for frame in run:
-            yield from (each.to_ndarray().T for each in resampler.resample(frame))
+            yield from (
+                np.asarray(each.to_ndarray().T, np.float32) for each in resampler.resample(frame)
+            )
 
 
 def _mono(stereo: Samples) -> Samples:

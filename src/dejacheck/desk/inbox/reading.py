@@ -62,7 +62,7 @@ def read_tips(
         order = options.date_order or _order([found.get("time", "") for found in fields], path)
         has_own_ids, are_counted = _has_own_ids(sheet), _ids_are_counters(sheet)
         for (row, post), found in zip(rows, fields, strict=True):
-            place, written = f"{path}, post {masked(post.id)}", found.get("time", "")
+            place, written = row.place, found.get("time", "")
             try:
                 media, unread = _media(post, place, on_problem, is_read=reads_files)
             except InputError as error:
