@@ -59,7 +59,7 @@ def test_all_of_googles_pages_are_read(web, cli, bm25, write):
 def test_a_proxy_that_fails_is_named(web, cli, bm25, monkeypatch, scheme):
     for name in ("no_proxy", "NO_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("dejacheck.ingest.download.TIMEOUT_SECONDS", 0.3)
+    monkeypatch.setattr("dejacheck.ingest.fetching.TIMEOUT_SECONDS", 0.3)
     web.RequestHandlerClass.handle = lambda self: self.wfile.write(b"no proxy here")
     monkeypatch.setenv("ALL_PROXY", web.url.replace("http", scheme))
     ran = cli("add", bm25.path, f"{web.url}/a.csv")

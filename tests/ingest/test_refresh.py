@@ -4,8 +4,7 @@ import time
 
 import pytest
 
-from dejacheck import Archive
-from dejacheck.ingest.feeds import addresses, polite, refreshing, sources
+from dejacheck.ingest.feeds import addresses, refreshing, sources
 from tests.site import local_site
 
 BODY = "Engineers inspected the bridge on Monday, and found it sound in every part. " * 5
@@ -32,13 +31,6 @@ def rss(*links, note=""):
 def sitemap(kind, inner, links):
     listed = "".join(f"<{inner}><loc>{x}</loc><lastmod>{t}</lastmod></{inner}>" for x, t in links)
     return f'<{kind} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{listed}</{kind}>'
-
-
-@pytest.fixture
-def archive(tmp_path, monkeypatch):
-    monkeypatch.setattr(polite, "DELAY_SECONDS", 0)
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    return Archive.create(tmp_path / "archive", system="bm25")
 
 
 def refreshed(archive, link=None, allow_private=False, **settings):

@@ -80,6 +80,10 @@ def test_another_script_over_a_photo(lines, font, turn):
     assert Levenshtein.normalized_similarity(found.words, " ".join(lines)) > 0.9
 
 
+def test_wide_capitals_are_not_read_again_as_another_script():
+    assert read(written(["W E   W A N T   M O R E"])).words.replace(" ", "") == "WEWANTMORE"
+
+
 def test_a_script_with_no_pack_is_not_read_as_another(monkeypatch):
     monkeypatch.setenv("DEJACHECK_OCR_LANGUAGES", "eng+fas+vie")
     found = read(written(HINDI, font=LOHIT))

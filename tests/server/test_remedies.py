@@ -18,9 +18,9 @@ from dejacheck import InputError, Problem, ReadOptions
 from dejacheck.archive.store.conflicts import TakenIds
 from dejacheck.desk.inbox.merging import WhichAnswer
 from dejacheck.errors import Message, Remedy
-from dejacheck.ingest.download import HttpError
 from dejacheck.ingest.feeds import sources
 from dejacheck.ingest.feeds.polite import Later
+from dejacheck.ingest.fetching import HttpError
 from dejacheck.server.app import create_app
 from dejacheck.server.remedies import describe
 from dejacheck.server.settings import Settings

@@ -9,6 +9,7 @@ from dejacheck.cli import options as opt
 from dejacheck.cli.inbox import report_waiting_stories
 
 if TYPE_CHECKING:
+    from dejacheck.archive.archive import Archive
     from dejacheck.ingest.feeds.sources import Source
 
 commands = typer.Typer()
@@ -60,13 +61,17 @@ def add(
     console.note(f"`dejacheck refresh {archive}` reads them.")
 
 
-def _show(source: "Source") -> None:
+def _show(source: "Source", archive: "Archive") -> None:
     counts = ", ".join(f"{n:,} {name}" for name, n in source.changes.items() if n) or "nothing new"
     console.say(f"{source.id}. {source.url}")
     state = f"Failed: {source.error}" if source.error else f"{source.kind}: {counts}"
     console.say(state if source.time else "Not read yet.", 3)
     for problem in source.problems:
         console.say(problem, 3)
+    if count := archive.feeds.count_waiting().get(source.id):
+        console.say(
+            f"{count:,} page(s) wait for your look: `dejacheck sources waiting` lists them.", 3
+        )
 
 
 @group.command("list")
@@ -79,12 +84,12 @@ def list_sources(archive: opt.ArchivePath, as_json: opt.AsJson = False) -> None:
     """
     from dejacheck.ingest.feeds import sources
 
-    found = sources.everything(opt.opened(archive))
+    found = sources.everything(opened := opt.opened(archive))
     if as_json:
         console.show_json({"sources": [source.shown() for source in found]})
         return
     for source in found:
-        _show(source)
+        _show(source, opened)
 
 
 @group.command()
@@ -104,6 +109,84 @@ def remove(
     for source in [sources.find(opened, name) for name in names]:
         sources.remove(opened, source)
         console.say(f"Removed {source.url}")
+
+
+@group.command("waiting")
+def list_waiting(archive: opt.ArchivePath, as_json: opt.AsJson = False) -> None:
+    """List the pages that may not be fact-checks, and wait to be accepted or rejected.
+
+    \b
+    Example:
+      dejacheck sources waiting my-archive
+    """
+    from dejacheck.ingest.feeds import waiting
+
+    pages = waiting.shown(opt.opened(archive))
+    if as_json:
+        console.show_json({"pages": pages})
+        return
+    for page in pages:
+        console.say(f"{page['id']}. {page['title']}")
+        for name in ("url", "doubt"):
+            console.say(page[name], 3)
+    advice = f"Decide with `dejacheck sources accept {archive} ID...`, or with `reject`."
+    console.note(advice if pages else "No page is waiting.")
+
+
+PageIds = Annotated[list[int], typer.Argument(metavar="ID...", help="From `sources waiting`.")]
+
+
+@group.command()
+def accept(archive: opt.ArchivePath, ids: PageIds) -> None:
+    """Store pages that wait as fact-checks.
+
+    \b
+    Example:
+      dejacheck sources accept my-archive 1 2
+    """
+    from dejacheck.ingest.feeds import waiting
+
+    waiting.decide(opened := opt.opened(archive), ids, accept=True)
+    with console.progress_bars() as progress:
+        opened.embed(progress=progress)
+    console.say(f"Accepted {len(set(ids)):,} page(s).")
+    report_waiting_stories(archive)
+
+
+@group.command()
+def reject(archive: opt.ArchivePath, ids: PageIds) -> None:
+    """Leave pages that wait out of the archive.
+
+    \b
+    Example:
+      dejacheck sources reject my-archive 3
+    """
+    from dejacheck.ingest.feeds import waiting
+
+    waiting.decide(opt.opened(archive), ids, accept=False)
+    console.say(f"Rejected {len(set(ids)):,} page(s).")
+
+
+@group.command("trust")
+def trust_sites(
+    archive: opt.ArchivePath,
+    sites: Annotated[
+        list[str] | None, typer.Argument(metavar="[SITE]...", help="With none, list them.")
+    ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Stop trusting these sites.")] = False,
+) -> None:
+    """Let bots offer the fact-checks that the Data Commons feed has from these sites.
+
+    \b
+    Example:
+      dejacheck sources trust my-archive example.org
+    """
+    from dejacheck.ingest.feeds import trust
+
+    opened = opt.opened(archive)
+    if sites:
+        trust.set_trust(opened, sites, is_trusted=not undo)
+    console.say(f"Trusted sites: {', '.join(trust.trusted_sites(opened)) or 'none'}")
 
 
 @commands.command()
@@ -130,7 +213,7 @@ def refresh(
         for source in refreshing.refresh(
             opened, chosen, allow_private=allow_private_sources, progress=progress
         ):
-            _show(source)
+            _show(source, opened)
         opened.embed(progress=progress)
     report_waiting_stories(archive)
     raise typer.Exit(1 if any(source.error for source in chosen) else 0)

@@ -172,6 +172,7 @@ def _review_row(review: Row, named: Mapping[str, Row], page: Row) -> Row:
         "appearances": [link for link in links if is_web_link(link)],
         "id": _text([v for v in _each(review.get("identifier")) if _is_our_id(v)], "value"),
         "claim_date": _text(item.get("datePublished")),
+        "expires": _text(review.get("expires")),
         "rating_value": "" if rating else _text(review.get("reviewRating"), "ratingValue"),
         "rating_explanation": _text(
             [v for v in _each(review.get("reviewRating")) if isinstance(v, dict)],
@@ -246,6 +247,7 @@ def to_markup(record: FactCheck) -> Row:
         "reviewBody": record.summary,
         "url": record.url,
         "datePublished": record.date and record.date.isoformat(),
+        "expires": record.extra.get("expires"),
         "inLanguage": record.language,
         "author": filled({"@type": "Organization", "name": record.publisher}),
         "reviewRating": filled(rating),

@@ -220,7 +220,6 @@ def _encoding_of(data: bytes, name: str) -> str:
     best, *others = chardet.detect_all(
         data,
         ignore_threshold=True,
-        prefer_superset=True,
         encoding_era=era,
         max_bytes=len(data) or 1,
         no_match_encoding=None,

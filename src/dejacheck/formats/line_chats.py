@@ -25,7 +25,8 @@ _FILES = re.compile(
     re.IGNORECASE,
 )
 _NOTICES = re.compile(
-    r"\[[^\[\]\d]{1,16}\]|☎.*|stickers?|スタンプ|貼圖|贴图|สติกเกอร์"
+    r"\[[^\[\]\d]{1,16}\]|☎.*|stickers?|スタンプ|貼圖|贴图"
+    r"|สติกเกอร์"
     r"|unsent a message\.",
     re.IGNORECASE,
 )

@@ -17,12 +17,14 @@ from dejacheck.drafts import private_scratch
 from dejacheck.errors import InputError
 from dejacheck.formats.fact_checks import read_with_mapping
 from dejacheck.formats.files import OnProblem, ReadOptions, shown_as
+from dejacheck.ingest.feeds import trust
 from dejacheck.records import Changes, FactCheck, Problem, Progress
 from dejacheck.search.recipes.choosing import load_system
 from dejacheck.search.recipes.local_models import first_path
 from dejacheck.text.credentials import without_credentials
 
 _PREVIEWED_RECORDS = 3
+_RESUME = "resume"  # It is kept beside the headers that ask whether a download has changed.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,12 +47,14 @@ class Import:
 class Source:
     """An opened source. `path` is None for a link whose content has not changed.
 
-    A link's `name` lacks its credentials.
+    A link's `name` lacks its credentials. `resume` is where a download of many pages goes on.
     """
 
     name: str
     path: Path | None
     conditions: dict[str, str] = field(default_factory=dict)
+    resume: str = ""
+    is_whole: bool = True
     mapping: dict[str, str] = field(default_factory=dict)
 
     def records(self, options: ReadOptions, on_problem: OnProblem) -> Iterator[FactCheck]:
@@ -77,24 +81,33 @@ def _conditions_key(job: Import, url: str) -> str:
 
 
 @contextmanager
-def _opened(job: Import, folder: Path | None, progress: Progress) -> Iterator[list[Source]]:
+def _opened(
+    job: Import, folder: Path | None, on_problem: OnProblem, progress: Progress
+) -> Iterator[list[Source]]:
     with ExitStack() as downloads:
         sources = []
         for name in dict.fromkeys(job.sources):
             if not is_link(name):
                 sources.append(Source(str(Path(name).resolve()), Path(name)))
                 continue
-            from dejacheck.ingest.download import download, new_client
+            from dejacheck.ingest.download import download
+            from dejacheck.ingest.fetching import new_client
 
-            known = {}
+            known: dict[str, str] = {}
             # Sources under one name are synced as one, so each must be read in full.
             is_shared = job.name and len(job.sources) > 1
             if folder and not (job.replace or job.on_conflict or is_shared):
                 known = Archive(folder).settings.get(_conditions_key(job, name))
             place = downloads.enter_context(private_scratch())
+            shown, resume = without_credentials(name), known.pop(_RESUME, "")
             with new_client() as client:
-                fetched = download(client, name, place, known, progress)
-            sources.append(Source(without_credentials(name), *fetched))
+                got = download(client, name, place, known, progress, resume=resume)
+            if got.failure:
+                on_problem(Problem(shown, got.failure.message, skipped=False))
+            if got.resume:
+                reason = "not all of its pages were read: add it again to go on from there"
+                on_problem(Problem(shown, reason, skipped=False))
+            sources.append(Source(shown, got.path, got.conditions, got.resume, got.is_whole))
         yield sources
 
 
@@ -112,7 +125,7 @@ def preview(
         show(source, first, count)
 
     rules = Rules.chosen(job.on_conflict, replace=job.replace, sync=job.sync)
-    with _opened(job, None, progress) as sources:
+    with _opened(job, None, on_problem, progress) as sources:
         by_name: dict[str, Iterator[FactCheck]] = {}
         for source in sources:
             name = job.name or source.name
@@ -154,7 +167,7 @@ def run_import(
                 f"nothing was stored, because of --strict and {len(skipped):,} bad row(s)"
             )
 
-    with _opened(job, folder if exists else None, progress) as sources:
+    with _opened(job, folder if exists else None, on_problem, progress) as sources:
         by_name: dict[str, Iterator[FactCheck]] = {}
         for source in sources:
             records = checked(source.records(job.options, report), source is sources[-1])
@@ -169,12 +182,15 @@ def run_import(
             adapter=job.adapter,
             exist_ok=True,
         )
+        for source in sources:
+            if source.path and trust.is_open_feed(source.path):
+                trust.note_open_feed(archive, without_credentials(job.name or source.name))
         try:
             changes = archive.add(
                 by_name,
                 replace=job.replace,
                 on_conflict=job.on_conflict,
-                sync=job.sync,
+                sync=job.sync and all(source.is_whole for source in sources),
                 embed=False,
                 on_problem=on_problem,
                 progress=progress,
@@ -207,7 +223,8 @@ def _remember_downloads(
         if is_link(source.name):
             # Rows that were left out are still to be dealt with, even if the file is unchanged.
             conditions = {} if job.on_conflict == "keep" else source.conditions
-            archive.settings.set(_conditions_key(job, source.name), dict(conditions))
+            resume = {_RESUME: source.resume} if source.resume else {}
+            archive.settings.set(_conditions_key(job, source.name), conditions | resume)
             if source.path is None:
                 count = archive.count_from(without_credentials(job.name or source.name))
                 changes = replace(changes, unchanged=changes.unchanged + count)

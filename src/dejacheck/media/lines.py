@@ -1,5 +1,6 @@
 """The lines of text in a picture, and the order in which a person reads them."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from dejacheck.text.furniture import is_furniture
 
 _LONG = 4  # A long line is this many times as wide as it is high.
+_USUAL_DENSITY = 1.5  # Latin text has more, unless it is in wide capitals.
 _LEAST_GUTTER = 0.3  # The gap between two columns, as a share of a line's height.
 _FEWEST_ROWS = 2  # The rows with a long line on each side that make two columns.
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
@@ -51,6 +53,17 @@ class Line:
     def is_long(self) -> bool:
         """A short one that cannot be read is more often an icon or a pattern than a word."""
         return self.width > _LONG * self.height
+
+    def density(self, text: str) -> float:
+        """Letters in a stretch as long as the line is high. A Chinese letter counts as two."""
+        letters = "".join(text.split())
+        wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
+        return (len(letters) + wide) * self.height / self.width
+
+    @property
+    def may_lack_words(self) -> bool:
+        """RapidOCR reads the numbers and hashtags in another script's line, and skips the rest."""
+        return not self.text or (self.is_long and self.density(self.text) < _USUAL_DENSITY)
 
     def upside_down(self) -> "Line":
         return Line(self.pixels[::-1, ::-1].copy(), -self.x, -self.y)

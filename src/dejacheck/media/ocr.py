@@ -21,6 +21,6 @@ def read_words(picture: Image.Image) -> tuple[str, bool]:
         if (again := other_scripts.read_again(lines, language)) is None:
             return text_of(lines), True
         lines = again
-    elif unread_share(lines):
+    elif any(line.is_long and line.may_lack_words for line in lines):
         lines = other_scripts.read_the_rest(lines)
     return text_of(lines), unread_share(lines) > 0

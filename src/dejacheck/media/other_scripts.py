@@ -10,7 +10,7 @@ import langcodes
 import regex
 
 from dejacheck.media import tesseract
-from dejacheck.media.ink import lifted, with_margin
+from dejacheck.media.ink import renderings
 from dejacheck.media.lines import Line, text_of
 from dejacheck.media.tesseract import Reading
 from dejacheck.text.language import LATIN, language_code, language_of, main_script
@@ -20,12 +20,13 @@ from dejacheck.text.tokens import fold, words
 # The model reads these with confidence, but without many of their marked letters.
 _PARTLY_KNOWN = {"vi", "el", "yo"}
 _SAMPLE = 3  # The longest lines, which choose the pack.
-# Pixels beside a line. Tesseract reads a hard one differently with each, and the surest counts.
-_MARGINS = (4, 12)
 _LATIN_WORD = regex.compile(r"[A-Za-z]{3,}")
+_PER_COMMON_WORD = 3  # Points of confidence, for each stop word of a pack's language.
+_PER_LETTER = 0.03  # The share by which each letter of those words raises the pack's score.
+_FULLER = 1.3  # How many times longer a reading must be to replace RapidOCR's.
 # The least mean confidence, out of 100:
 _SURE_PACK = 65  # of a pack's best line,
-_SURE_LONG_LINE = 40  # then of a long line,
+_SURE_LONG_LINE = 25  # then of a long line,
 _SURE_SHORT_LINE = 70  # and of a short one, which may be an icon.
 
 
@@ -52,27 +53,28 @@ def read_the_rest(lines: Sequence[Line]) -> list[Line]:
     if not any(line.text and line.is_long for line in lines):
         ways.append([line.upside_down() for line in lines])
     for way in ways:
-        unread = [line for line in way if not line.text]
+        unread = [line for line in way if line.may_lack_words]
         if pack := _best_pack(unread[:_SAMPLE]):
             readings = zip(unread, _with_latin_words(unread, pack), strict=True)
-            read = [replace(line, text=_sure_text(line, reading)) for line, reading in readings]
-            return [line for line in way if line.text] + read
+            read = [replace(line, text=_fuller(line, reading)) for line, reading in readings]
+            return [line for line in way if not line.may_lack_words] + read
     return list(lines)
 
 
 def _best_pack(lines: Sequence[Line]) -> str | None:
-    """Arabic's pack is as sure of Persian as Persian's own, so common words decide first."""
+    """Arabic's pack is as sure of Persian as Persian's own, so common words count too."""
     scores = {}
     for pack in (pack for pack in tesseract.packs() if pack != "eng"):
         readings = _readings(lines, pack)
         text = " ".join(reading.text for reading in readings)
+        common = stop_words(language_code(pack)) & set(map(fold, words(text)))
+        bonus = _PER_COMMON_WORD * sum(len(word) > 1 for word in common)
         is_sure = any(
-            reading.confidence >= _SURE_PACK and line.is_long
+            reading.confidence + bonus >= _SURE_PACK and line.is_long
             for line, reading in zip(lines, readings, strict=True)
         )
         if is_sure and main_script(text) != LATIN:
-            common = stop_words(language_code(pack)) & set(map(fold, words(text)))
-            scores[pack] = sum(map(len, common)), sum(map(_merit, readings))
+            scores[pack] = sum(map(_merit, readings)) * (1 + _PER_LETTER * sum(map(len, common)))
     return max(scores, key=scores.__getitem__, default=None)
 
 
@@ -90,9 +92,8 @@ def _with_latin_words(lines: Sequence[Line], pack: str) -> list[Reading]:
 
 
 def _readings(lines: Sequence[Line], pack: str) -> list[Reading]:
-    """Each line is tried as light letters and as dark ones."""
-    inks = (lifted(line, is_light=is_light) for line in lines for is_light in (True, False))
-    found = tesseract.read_lines([with_margin(ink, n) for ink in inks for n in _MARGINS], pack)
+    """The surest reading of each line."""
+    found = tesseract.read_lines([each for line in lines for each in renderings(line)], pack)
     tries = len(found) // len(lines)
     return [max(found[at : at + tries], key=_merit) for at in range(0, len(found), tries)]
 
@@ -105,3 +106,9 @@ def _merit(reading: Reading) -> float:
 def _sure_text(line: Line, reading: Reading) -> str:
     least = _SURE_LONG_LINE if line.is_long else _SURE_SHORT_LINE
     return reading.text if reading.confidence >= least else ""
+
+
+def _fuller(line: Line, reading: Reading) -> str:
+    """A Cyrillic pack reads Latin capitals as its own letters, but finds no more of them."""
+    text = _sure_text(line, reading)
+    return text if line.density(text) > _FULLER * line.density(line.text) else line.text

@@ -1,7 +1,6 @@
 """Finding a picture's lines with RapidOCR, and reading those in Latin, Chinese or Japanese."""
 
 import threading
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -18,7 +17,7 @@ _BEYOND_DOUBT = 0.97  # With this confidence in the longest lines, the text is t
 _SAMPLE = 2  # The lines that are tried both ways up.
 _DETECTION_SIDE = 640  # Pixels on the longest side when detecting lines.
 _TALL = 1.5  # RapidOCR turns a line to the left if it is this many times as high as it is wide.
-_FEWEST_LETTERS = 0.8  # In a stretch of a line that is as long as the line is high.
+_LEAST_DENSITY = 0.8  # See `Line.density`.
 _LOCK = threading.Lock()
 
 
@@ -81,13 +80,6 @@ def _readings(lines: Sequence[Line]) -> list[tuple[str, float]]:
     with _LOCK:
         read = _engine().recognize_txt([line.pixels for line in lines])
     return [
-        (text.strip(), score if _fills(line, text) else 0)
+        (text.strip(), score if line.density(text) >= _LEAST_DENSITY else 0)
         for line, text, score in zip(lines, read.txts, read.scores, strict=True)
     ]
-
-
-def _fills(line: Line, text: str) -> bool:
-    """A Chinese or Japanese letter counts as two."""
-    letters = "".join(text.split())
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in letters)
-    return bool(letters) and len(letters) + wide >= _FEWEST_LETTERS * line.width / line.height

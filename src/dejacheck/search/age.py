@@ -1,8 +1,9 @@
-"""Whether a fact-check is too old for a claim that is tied to its day."""
+"""Whether a fact-check is too old for a claim that is tied to its day, or has expired."""
 
 import datetime as dt
 
-from dejacheck.records import Post
+from dejacheck.formats.dates import parse_date
+from dejacheck.records import FactCheck, Post
 from dejacheck.search.verifier.verdicts import Verdict
 from dejacheck.text.lexicon import common_rating
 from dejacheck.text.timely import days_it_holds
@@ -27,3 +28,10 @@ def age_if_outdated(verdict: Verdict, post: Post) -> str | None:
         return None
     unit, size = next((unit, size) for unit, size in _UNITS if days >= 2 * size)
     return f"{days // size} {unit}s"
+
+
+def expiry_of(record: FactCheck) -> dt.date | None:
+    """The day that its publisher gave as its last, if that has passed."""
+    written = record.extra.get("expires")
+    day = parse_date(str(written)) if written else None
+    return day if day and day < dt.date.today() else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from dejacheck.records import Evidence
 from dejacheck.search import explain, grouping
-from dejacheck.search.age import age_if_outdated
+from dejacheck.search.age import age_if_outdated, expiry_of
 from dejacheck.search.by_picture import Sighting
 from dejacheck.search.index.documents import Document
 from dejacheck.search.known import Known
@@ -153,12 +153,14 @@ def _evidence(scope: Scope, known: Known, hit: Hit, passage: Passage | None) -> 
 
 
 def _warnings(hit: Hit, query: Query, age: str | None) -> tuple[str, ...]:
+    expiry = expiry_of(hit.document.record)
+    expired = [f"Its publisher says that this fact-check expired on {expiry}."] if expiry else []
     if not hit.verdict or hit.judgement.overrides_verdict:
-        return ()
+        return tuple(expired)
     found = differences.warnings(hit.verdict, find_links(query.post.text))
     if age and hit.judgement.relation == "same":
         found.append(f"It was checked {age} before the post, so it may be about an earlier event.")
-    return tuple(found)
+    return (*expired, *found)
 
 
 def claim_of(document: Document, verdict: Verdict | None) -> grouping.Claim:

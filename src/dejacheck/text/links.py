@@ -67,6 +67,20 @@ def names_item_of_platform(url: str) -> bool:
     return canonical_link(url).partition("/")[0] in _ITEMS
 
 
+def without_tracking(url: str) -> str:
+    """The link as it was written, but for the parameters that only say where a click came from."""
+    whole, mark, fragment = url.partition("#")
+    start, _, query = whole.partition("?")
+    parts = query.split("&") if query else []
+    kept = [part for part in parts if not _TRACKING.fullmatch(part.partition("=")[0].lower())]
+    end = (
+        ""
+        if _TRACKING.fullmatch(fragment.partition("=")[0]) and "=" in fragment
+        else mark + fragment
+    )
+    return start + ("?" + "&".join(kept) if kept else "") + end
+
+
 def canonical_link(url: str) -> str:
     """The same string for all links to one item. Empty for a home, login or profile page."""
     url = url.strip()

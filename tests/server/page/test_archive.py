@@ -4,8 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from dejacheck import Archive, FactCheck
+from dejacheck.ingest.feeds import sources, trust
+from tests.ingest.test_articles import listed, plain
 from tests.server.page.steps import (
+    assert_accessible,
     button,
+    card,
     choose,
     click,
     download,
@@ -235,3 +239,27 @@ def test_the_import_does_what_its_preview_and_its_labels_say(
         click(page, "Import")
         expect(page.locator(".figures li")).to_contain_text(counts)
     assert sorted(record.claim for record in corrected) == sorted(claims)
+
+
+def test_an_editor_decides_on_doubtful_pages_and_trusts_a_site(tmp_path, web, serve, visit, cli):
+    archive = Archive.create(tmp_path / "desk", system="bm25")
+    archive.add({trust.DATA_COMMONS: [FactCheck(id="a", claim="Tea cures")]})
+    own = {"/a": plain("Owls are not <b>drones"), "/b": plain("Our team")}
+    sources.add(archive, listed(web, own))
+    cli("refresh", archive.path)
+    with serve(archive.path) as server, visit(f"{server.url}/#sources") as page:
+        expect(heading(page, "Pages to look at (2)")).to_be_visible()
+        assert_accessible(page)
+        for title, choice in (("Our team", "Leave it out"), ("Owls", "Store as a fact-check")):
+            button(card(page, title), choice).click()
+            button(page.get_by_role("dialog"), choice).click()
+            expect(card(page, title)).to_have_count(0)
+        type_into(page.get_by_label("A publisher's site"), "Coast Check")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("is not a publisher's site")
+        type_into(page.get_by_label("A publisher's site"), "https://www.example.org/")
+        page.keyboard.press("Enter")
+        expect(button(page, "Stop trusting")).to_be_visible()
+        assert_accessible(page)
+    assert [record.url for record in archive] == ["", f"{web.url}/a"]
+    assert trust.trusted_sites(archive) == ["example.org"]

@@ -143,12 +143,28 @@ def _to_format_6(connection: Connection) -> None:
     connection.executemany("INSERT INTO parts VALUES (?, ?)", parts.items())
 
 
+def _to_format_7(connection: Connection) -> None:
+    """A feed's pages are known by their guids, and may wait for an editor."""
+    run_statements(
+        connection,
+        """
+        CREATE TABLE feed_marks (
+            feed INTEGER, mark TEXT, url TEXT NOT NULL, PRIMARY KEY (feed, mark)) WITHOUT ROWID;
+        CREATE TABLE waiting_pages (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, feed INTEGER NOT NULL, url TEXT NOT NULL,
+            doubt TEXT NOT NULL, data TEXT NOT NULL, is_rejected INTEGER NOT NULL DEFAULT 0,
+            UNIQUE (feed, url))
+        """,
+    )
+
+
 STEPS: dict[int, Callable[[Connection], None]] = {
     2: _to_format_2,
     3: _to_format_3,
     4: _to_format_4,
     5: _to_format_5,
     6: _to_format_6,
+    7: _to_format_7,
 }
 """By the format that each one leads to."""
 

@@ -11,6 +11,8 @@
 # Feedback has only digests of its post: `variant_key` is the same for its trivial variants, and
 # `post_key` finds its text in inbox.sqlite.
 # `feeds` are the links that `refresh` reads, and `feed_pages` the pages that it has read for them.
+# `feed_marks` has the first link of each guid and title, and `waiting_pages` what an editor is to
+# accept or has rejected.
 # `removed` holds ids that were removed in format 1, which did not keep their records.
 SCHEMA = """
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -42,5 +44,11 @@ CREATE TABLE feeds (
     id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, data TEXT NOT NULL);
 CREATE TABLE feed_pages (
     feed INTEGER, url TEXT, stamp TEXT NOT NULL, conditions TEXT NOT NULL, time INTEGER NOT NULL,
-    PRIMARY KEY (feed, url)) WITHOUT ROWID
+    PRIMARY KEY (feed, url)) WITHOUT ROWID;
+CREATE TABLE feed_marks (
+    feed INTEGER, mark TEXT, url TEXT NOT NULL, PRIMARY KEY (feed, mark)) WITHOUT ROWID;
+CREATE TABLE waiting_pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, feed INTEGER NOT NULL, url TEXT NOT NULL,
+    doubt TEXT NOT NULL, data TEXT NOT NULL, is_rejected INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (feed, url))
 """

@@ -18,7 +18,9 @@ from dejacheck.desk.inbox.editing import claim_of
 from dejacheck.desk.languages import phrases
 from dejacheck.desk.replies import Replies, shortened
 from dejacheck.desk.texts import catalogue
+from dejacheck.ingest.feeds import trust
 from dejacheck.records import FactCheck
+from dejacheck.search.age import expiry_of
 from dejacheck.text.lexicon import folded_phrase, has_no_claim
 
 MOST_CLAIMS = 3
@@ -55,6 +57,17 @@ def offer(inbox: Inbox, connection: Connection, voice: Voice, chat: Chat, tip: i
     return True
 
 
+def needs_no_editor(inbox: Inbox, record: FactCheck) -> bool:
+    """Whether it may go to the public before an editor has chosen it."""
+    return not expiry_of(record) and trust.is_trusted(inbox.archive, record)
+
+
+def _may_send(inbox: Inbox, connection: Connection, tip: int, record: FactCheck) -> bool:
+    select = """SELECT 1 FROM tips JOIN stories ON stories.id = story
+        WHERE number = ? AND confirmed = ?"""
+    return bool(column(connection, select, tip, record.id)) or needs_no_editor(inbox, record)
+
+
 def _candidates(inbox: Inbox, connection: Connection, tip: int) -> list[FactCheck]:
     """One for each claim. A fact-check with no ready reply could not be sent."""
     select = "SELECT story, wording FROM tips WHERE number = ?"
@@ -64,7 +77,9 @@ def _candidates(inbox: Inbox, connection: Connection, tip: int) -> list[FactChec
     replies, records, seen = Replies(inbox.archive), [], set[object]()
     for id, claim, _ in rows:
         record = inbox.archive.get(id)
-        if record and replies.text(record, "en") and not {claim, claim_of(record)} & seen:
+        if not (record and _may_send(inbox, connection, tip, record)):
+            continue
+        if replies.text(record, "en") and not {claim, claim_of(record)} & seen:
             seen |= {claim, claim_of(record)} - {None}
             records.append(record)
     return records[:MOST_CLAIMS]
@@ -171,4 +186,6 @@ def _still_holds(inbox: Inbox, connection: Connection, tip: int, id: str, claim:
     """Since the offer, the fact-check may have changed, or an editor may have rejected it."""
     record = inbox.archive.get(id)
     rejected = "SELECT 1 FROM rejected JOIN tips USING (story) WHERE number = ? AND fact_check = ?"
-    return bool(record and claim_of(record) == claim and not column(connection, rejected, tip, id))
+    if not record or claim_of(record) != claim or column(connection, rejected, tip, id):
+        return False
+    return _may_send(inbox, connection, tip, record)

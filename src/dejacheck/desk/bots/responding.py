@@ -58,7 +58,7 @@ def _respond(inbox: Inbox, connection: Connection, voice: Voice, tip: int, is_re
     said = set(column(connection, select, tip))
     if chat.is_stopped or said & {"verdict", "pick"}:
         return
-    if is_ready and _queue_verdict(connection, voice, chat.id, tip):
+    if is_ready and _queue_verdict(inbox, connection, voice, chat.id, tip):
         return
     if tip <= setting(connection, "copied_up_to", 0):  # The original may have responded.
         return
@@ -79,7 +79,7 @@ def _respond(inbox: Inbox, connection: Connection, voice: Voice, tip: int, is_re
         voice.say(connection, chat, "noted", tip=tip)
 
 
-def _queue_verdict(connection: Connection, voice: Voice, chat: int, tip: int) -> bool:
+def _queue_verdict(inbox: Inbox, connection: Connection, voice: Voice, chat: int, tip: int) -> bool:
     """Being in an answered story is not enough, since a near miss can join one too.
 
     An editor must have approved a reply to this very wording or, with approval off, the tip itself
@@ -90,6 +90,8 @@ def _queue_verdict(connection: Connection, voice: Voice, chat: int, tip: int) ->
         outbox.queue(connection, chat, "verdict", text, tip=tip, fact_check=id, is_approved=True)
         return True
     if voice.settings["approve_replies"] or not (matched := column(connection, _MATCHED, tip)):
+        return False
+    if not ((record := inbox.archive.get(matched[0])) and offers.needs_no_editor(inbox, record)):
         return False
     tried = "SELECT 1 FROM replies WHERE tip = ? AND fact_check = ?"
     if column(connection, tried, tip, matched[0]):

@@ -16,7 +16,7 @@ from dejacheck.desk.bots.sending import json_of, outcome_of_refusal
 from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.reading import time_or_none
 from dejacheck.errors import SetupError
-from dejacheck.ingest.download import new_client
+from dejacheck.ingest.fetching import new_client
 
 API = "https://api.telegram.org"
 _POLL_SECONDS = 20

@@ -9,7 +9,7 @@ import httpx
 
 from dejacheck.desk.inbox import listing
 from dejacheck.desk.inbox.database import Inbox, moment
-from dejacheck.ingest.download import new_client
+from dejacheck.ingest.fetching import new_client
 
 _SHORTEST_WAIT = 5  # Seconds before a retry.
 _STORY_FIELDS = ("id", "status", "count", "recent", "tips", "fact_check_id", "confirmed", "name")

@@ -22,7 +22,7 @@ from dejacheck.desk.bots.events import (
 )
 from dejacheck.desk.bots.sending import RETRY_SECONDS, json_of, outcome_of_refusal
 from dejacheck.desk.inbox.reading import time_or_none
-from dejacheck.ingest.download import new_client
+from dejacheck.ingest.fetching import new_client
 from dejacheck.text.masking import masked
 
 API = "https://graph.facebook.com/v23.0"

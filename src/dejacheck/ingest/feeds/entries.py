@@ -1,4 +1,4 @@
-"""What feeds, sitemaps and WordPress list, and the fact-checks in one page."""
+"""What feeds, sitemaps and WordPress list."""
 
 import datetime as dt
 import gzip
@@ -6,7 +6,7 @@ import hashlib
 import io
 import json
 import re
-import warnings
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,21 +18,25 @@ from selectolax.lexbor import LexborHTMLParser
 
 from dejacheck.errors import InputError
 from dejacheck.formats import dates
-from dejacheck.formats.fact_checks import read_with_mapping
-from dejacheck.formats.files import OnProblem, ReadOptions
-from dejacheck.formats.ids import stable_id
+from dejacheck.ingest.feeds.feed_dates import day_of
 from dejacheck.records import FIELD_LIMIT, FactCheck
-from dejacheck.text.links import host_of, is_web_link
+from dejacheck.text.links import host_of, is_web_link, without_tracking
 
 LIST_LIMIT = 50_000_000
 """Bytes in a feed or a sitemap, which is the sitemap protocol's own limit."""
 _ROOT = re.compile(rb"<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex|html)[\s>]", re.IGNORECASE)
+_COMMENTS = re.compile(
+    r"\b(?:comments|coment[aá]rios|commentaires|kommentare?|komentar)\b", re.IGNORECASE
+)
 _KINDS = {b"rss": "feed", b"feed": "feed", b"rdf": "feed", b"html": "page"}
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A page that a source lists. Its `stamp` changes when the page does."""
+    """A page that a source lists. Its `stamp` changes when the page does, and its `guid` never.
+
+    `unread_date` is a date that could not be read.
+    """
 
     url: str
     stamp: str = ""
@@ -40,17 +44,21 @@ class Entry:
     summary: str = ""
     body: str = ""
     date: dt.date | None = None
-    publisher: str = ""
+    guid: str = ""
+    unread_date: str = ""
 
-    def fact_checks(self) -> list[FactCheck]:
-        """It has no claim: a headline often says the opposite. A corrected title keeps its id."""
+    @property
+    def has_words(self) -> bool:
+        return bool(self.title or self.summary or self.body)
+
+    def fact_check(self, id: str) -> FactCheck | None:
+        """It has no claim, since a headline often says the opposite. None if it has no text."""
         texts: dict[str, Any] = {
             name: getattr(self, name)[:FIELD_LIMIT] for name in ("title", "summary", "body")
         }
         if not any(map(str.strip, texts.values())):
-            return []
-        publisher, id = self.publisher or host_of(self.url), stable_id(self.url, "page")
-        return [FactCheck(id=id, url=self.url, date=self.date, publisher=publisher, **texts)]
+            return None
+        return FactCheck(id=id, url=self.url, date=self.date, publisher=host_of(self.url), **texts)
 
 
 def content_of(path: Path) -> bytes:
@@ -88,17 +96,23 @@ def feed_entries(data: bytes, url: str) -> list[Entry]:
     feed = feedparser.parse(io.BytesIO(data), response_headers={"content-location": url})
     if not feed.entries and feed.bozo and "SAX" in type(feed.bozo_exception).__name__:
         raise InputError(f"it is not a whole feed ({feed.bozo_exception})")
-    found = []
-    for item in map(dict, feed.entries):
-        time = item.get("published_parsed") or item.get("updated_parsed")
+    items, language, found = list(map(dict, feed.entries)), feed.feed.get("language", ""), []
+    guids = Counter(item.get("id") for item in items)
+    for item in items:
+        name = "published" if item.get("published") else "updated"
+        written, time = item.get(name, ""), item.get(f"{name}_parsed")
+        # feedparser takes 2024年11月5日 for the first of January.
+        date = dt.date(*time[:3]) if time and written.isascii() else day_of(written, language or "")
         entry = Entry(
-            item.get("link", ""),
+            without_tracking(item.get("link", "")),
             title=_words(item.get("title", "")),
             summary=_words(item.get("summary", "")),
             body=" ".join(_words(part.get("value", "")) for part in item.get("content", ())),
-            date=dt.date(*time[:3]) if time else None,
+            date=date,
+            guid=item.get("id", "") if guids[item.get("id")] == 1 else "",
+            unread_date="" if date else written,
         )
-        found.append(replace(entry, stamp=_stamp(item.get("updated"), entry)))
+        found.append(replace(entry, stamp=_stamp(item.get("updated"), replace(entry, guid=""))))
     return found
 
 
@@ -109,7 +123,10 @@ def sitemap_entries(data: bytes) -> tuple[list[Entry], list[Entry]]:
     except ElementTree.ParseError as error:
         raise InputError(f"it is not a whole sitemap ({error})") from None
     entries = [
-        Entry(node.findtext("{*}loc", "").strip(), node.findtext("{*}lastmod", "").strip())
+        Entry(
+            without_tracking(node.findtext("{*}loc", "").strip()),
+            node.findtext("{*}lastmod", "").strip(),
+        )
         for node in root
     ]
     entries.sort(key=lambda entry: entry.stamp, reverse=True)
@@ -120,12 +137,13 @@ def wordpress_entries(data: bytes) -> list[Entry]:
     try:
         return [
             Entry(
-                post["link"],
+                without_tracking(post["link"]),
                 post.get("modified_gmt") or post.get("modified") or _stamp(post),
                 title=_words(post.get("title", {}).get("rendered", "")),
                 summary=_words(post.get("excerpt", {}).get("rendered", "")),
                 body=_words(post.get("content", {}).get("rendered", "")),
                 date=dates.parse_date(post.get("date") or ""),
+                guid=str(post.get("id", "")),
             )
             for post in json.loads(data)
         ]
@@ -134,40 +152,12 @@ def wordpress_entries(data: bytes) -> list[Entry]:
 
 
 def listed_by(page: bytes, url: str) -> str | None:
-    """The feed or the WordPress API that a home page names."""
+    """The feed or the WordPress API that a home page names, but not its feed of comments."""
     tree = LexborHTMLParser(page, encoding=True)
     for selector in ('link[type$="rss+xml"]', 'link[type$="atom+xml"]', 'link[rel*="api.w.org"]'):
-        if (node := tree.css_first(selector)) and (link := node.attributes.get("href")):
-            return link if is_web_link(link := urljoin(url, link)) else None
+        for names in (node.attributes for node in tree.css(selector)):
+            href, title = names.get("href") or "", names.get("title") or ""
+            is_of_comments = _COMMENTS.search(f"{href} {title.rpartition('»')[2]}")
+            if href and not is_of_comments and is_web_link(link := urljoin(url, href)):
+                return link
     return None
-
-
-def page_fact_checks(path: Path, entry: Entry, on_problem: OnProblem) -> list[FactCheck]:
-    """Its ClaimReviews, or else the article. What the source itself lists goes first."""
-    # Its import warns that its own downloader, which is not used, lacks a library for proxies.
-    with warnings.catch_warnings(action="ignore"):
-        import trafilatura
-
-    data = path.read_bytes()
-    if b"ClaimReview" in data:
-        with suppress(InputError):
-            found = read_with_mapping(
-                path.rename(path.with_suffix(".html")), ReadOptions(), on_problem, is_own=False
-            )
-            return [
-                replace(each, url=each.url or entry.url, date=each.date or entry.date)
-                for each in found
-            ]
-    dated = {"extensive_search": False, "original_date": True}
-    options: dict[str, Any] = {"with_metadata": True, "include_comments": False}
-    page: Any = trafilatura.bare_extraction(
-        data, url=entry.url, date_extraction_params=dated, **options
-    )
-    stamp_date = entry.stamp[:10] if "-" in entry.stamp else ""  # Other stamps are digests.
-    return replace(
-        entry,
-        title=entry.title or (page and page.title) or "",
-        summary=entry.summary or (page and page.description) or "",
-        body=entry.body or (page and page.text) or "",
-        date=entry.date or dates.parse_date((page and page.date) or stamp_date),
-    ).fact_checks()

@@ -9,8 +9,8 @@ import httpx
 from protego import Protego
 
 from dejacheck.errors import InputError
-from dejacheck.ingest.download import new_client
 from dejacheck.ingest.feeds.addresses import Refused, public_address, site_of
+from dejacheck.ingest.fetching import new_client
 from dejacheck.text.credentials import without_credentials
 
 DELAY_SECONDS = 1.0  # The shortest pause between two requests to one host.

@@ -14,7 +14,6 @@ from dejacheck.errors import InputError, Message, SetupError
 from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
 from dejacheck.text.credentials import without_credentials
 
-DATA_COMMONS = "https://storage.googleapis.com/datacommons-feeds/claimreview/latest/data.json"
 _SHOWN = ("id", "url", "kind", "sync", "only", "pictures", "time", "error", "changes", "problems")
 
 
@@ -24,6 +23,7 @@ class Source:
 
     One that `is_guarded` came through the server. `only` is what its pages' links must contain.
     The other fields tell of its last refresh, and `not_before` is what Retry-After asked for.
+    `resume` is the page of Google's API at which it stopped.
     """
 
     id: int
@@ -35,6 +35,7 @@ class Source:
     pictures: bool = False
     kind: str = ""
     conditions: dict[str, str] = field(default_factory=dict)
+    resume: str = ""
     time: int | None = None
     not_before: float = 0
     error: str | None = None

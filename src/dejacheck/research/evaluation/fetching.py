@@ -5,7 +5,6 @@ import hashlib
 import json
 import shutil
 import tarfile
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +13,7 @@ from typing import Any
 
 from dejacheck.drafts import scratch_in
 from dejacheck.errors import InputError
-from dejacheck.ingest import download
+from dejacheck.ingest.fetching import TOTAL_SECONDS, explained, fetch, new_client
 from dejacheck.records import Progress
 from dejacheck.research.evaluation.sets import Source
 
@@ -45,9 +44,8 @@ def fetch_set(source: Source, folder: Path, site: str, progress: Progress) -> No
     url = f"{site.rstrip('/')}/{source.repository}/tar.gz/{source.revision}"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with scratch_in(folder.parent) as scratch:
-        with download.explained(url), download.new_client() as client:
-            deadline = time.monotonic() + download.TOTAL_SECONDS
-            package, _ = download.fetch(client, url, scratch, {}, progress, deadline)
+        with explained(url), new_client() as client:
+            package = fetch(client, url, scratch, {}, progress, TOTAL_SECONDS).path
         (draft := scratch / "set").mkdir()
         try:
             _pick(source, package or scratch, draft, scratch)

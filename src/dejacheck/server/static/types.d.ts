@@ -245,6 +245,23 @@ interface Source {
   error: string | null;
   changes: Record<string, number>;
   problems: string[];
+  waiting: number;
+}
+
+interface WaitingPage {
+  id: number;
+  url: string;
+  title: string;
+  text: string;
+  doubt: string;
+}
+
+interface Sources {
+  sources: Source[];
+  refresh_minutes: number;
+  waiting_pages: WaitingPage[];
+  has_open_feed: boolean;
+  trusted_sites: string[];
 }
 
 interface Member {

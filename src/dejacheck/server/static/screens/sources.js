@@ -11,6 +11,7 @@ import { archiveTabs, changeLabels } from "../parts/archive-tabs.js";
 import { button, field, useForm, withValue } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { dotted, empty, quiet, warning, whenLoaded } from "../parts/pieces.js";
+import { TrustedSites, waitingPages } from "../parts/vetting.js";
 
 export const title = () => t("Sources");
 export const section = "archive";
@@ -117,7 +118,7 @@ function SourceForm({ again }) {
 export function Screen() {
   const loaded = useLoad(
     null,
-    /** @returns {Promise<{sources: Source[], refresh_minutes: number}>} */
+    /** @returns {Promise<Sources>} */
     (signal) => api("sources", { signal }),
     { everyMs: POLL_MS },
   );
@@ -128,5 +129,11 @@ export function Screen() {
       : t("They are read only when you ask.");
     return [quiet(often), sources.map((source) => sourceCard(source, loaded.again))];
   });
-  return html`${archiveTabs("sources")}${h(SourceForm, { again: loaded.again })}${list}`;
+  const { data, again } = loaded;
+  const total = data?.sources.reduce((sum, source) => sum + source.waiting, 0) ?? 0;
+  return html`
+    ${archiveTabs("sources")}${h(SourceForm, { again })}${list}
+    ${data?.has_open_feed && h(TrustedSites, { sites: data.trusted_sites, again })}
+    ${data && total > 0 && waitingPages(data.waiting_pages, total, again)}
+  `;
 }
