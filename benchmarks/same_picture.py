@@ -105,14 +105,18 @@ def main(part="test"):
                 start = time.perf_counter()
                 found = holders(archive, Post(image=data))
                 times.append(1000 * (time.perf_counter() - start))
-                mistaken += bool(found - {photo.stem})
+                for other in found - {photo.stem}:
+                    mistaken += 1
+                    print(
+                        label, original.name, "also found", other, archive.get(other).media[0].name
+                    )
                 missed += [original.as_posix()[-50:]] * (photo.stem not in found)
             rows.append(
                 [label, len(photos) - len(missed), *np.percentile(times, [50, 95]).astype(int)]
             )
             print(label, "missed:", *missed, flush=True)
     print(archives.markdown([f"{len(photos)} photos", "Found", "Median ms", "p95 ms"], rows))
-    print(f"Copies that also found another picture: {mistaken} of {len(rows) * len(photos)}")
+    print(f"Other pictures that the {len(rows) * len(photos):,} copies found: {mistaken}")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ _TABBED = re.compile(rf"(?P<time>{TIME})\t(?:(?P<name>[^\t]*)\t)?(?P<text>.*)", 
 _SPACED = re.compile(r"(?P<time>\d\d:\d\d) (?P<text>.*)", re.DOTALL)
 _LONGEST_NAME = 4  # Words.
 _FILES = re.compile(
-    r"\[?(?:photos?|videos?|voice message|audio|file|foto|pesan suara|berkas|写真|画像|動画|ファイル"
+    r"\[?(?:photos?|videos?|voice message|audio|file|foto|pesan suara|berkas"
+    r"|写真|画像|動画|ファイル"
     r"|ボイスメッセージ|照片|圖片|图片|影片|视频|語音訊息|语音消息|檔案|文件|รูป|รูปภาพ|วิดีโอ|ไฟล์"
     r"|ข้อความเสียง|사진|동영상|파일|음성메시지)\]?",
     re.IGNORECASE,
