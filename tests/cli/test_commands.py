@@ -9,7 +9,7 @@ import typer
 from dejacheck import Archive, FactCheck
 from dejacheck.cli.app import app
 from dejacheck.formats import files
-from dejacheck.ingest import download
+from dejacheck.ingest import fetching
 from tests import invented
 from tests.invented import CLAIMS
 
@@ -163,7 +163,7 @@ def test_a_nightly_download_costs_only_what_changed(cli, bm25, site):
 
 
 def test_downloads_that_fail(cli, bm25, site, monkeypatch):
-    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.3)
+    monkeypatch.setattr(fetching, "TIMEOUT_SECONDS", 0.3)
     monkeypatch.setattr(files, "SIZE_LIMIT", 10_000)  # The archive's recipe must still fit.
     site.table += "One more\n" * 2_000
     for path, cause in (("/gone", "404"), ("/slow", "timed out"), ("/feed", "holds more than")):

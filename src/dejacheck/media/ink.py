@@ -1,5 +1,7 @@
 """Lifting a line of text off its ground, since Tesseract reads only dark letters on white."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +13,24 @@ _HEIGHT = 64  # Pixels, to which a line is scaled.
 _WIDEST_STROKE = 15  # Pixels at that height.
 _CORE_PERCENTILE = 92  # The pixels that stand out more than this give the ink's colour.
 _STANDS_OUT = 0.4  # The share of the ink's contrast that a stroke needs, to be fully black.
-# How far a colour may be from the ink's, as a share of its contrast, and the pixels left beside the
-# line. A busy photo needs a short reach, and thin or blurred letters a long one.
-_WAYS = ((0.15, 4), (0.35, 12))
+_EDGE_PERCENTILE = 70  # Of the sharpness of all edges, which is that of the letters'.
 _LEAST_CONTRAST = 40  # Grey levels.
 _MARGIN = 8  # Pixels above and below.
+
+
+class _Way(NamedTuple):
+    """`reach` is how far a colour may be from the ink's, as a share of the ink's contrast.
+
+    A shape is kept if its edge has that share of the letters' `sharpness`. `margin` is in pixels.
+    """
+
+    reach: float
+    sharpness: float
+    margin: int
+
+
+# For a busy photo, for a ground as light as the letters, and for thin or blurred letters.
+_WAYS = (_Way(0.15, 0, 4), _Way(0.2, 0.6, 4), _Way(0.35, 0, 12))
 
 
 def renderings(line: Line) -> list[Image.Image]:
@@ -24,21 +39,36 @@ def renderings(line: Line) -> list[Image.Image]:
     scaled = cv2.resize(line.pixels, size, interpolation=cv2.INTER_CUBIC)
     colours = cv2.cvtColor(scaled, cv2.COLOR_BGR2YCrCb).astype(np.float32)
     return [
-        ImageOps.expand(_lifted(colours, operation, reach), (margin, _MARGIN), 255)
+        ImageOps.expand(_lifted(colours, operation, way), (way.margin, _MARGIN), 255)
         for operation in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT)
-        for reach, margin in _WAYS
+        for way in _WAYS
     ]
 
 
-def _lifted(colours: NDArray[np.float32], operation: int, reach: float) -> Image.Image:
+def _lifted(colours: NDArray[np.float32], operation: int, way: _Way) -> Image.Image:
     """Black on white: the thin strokes that have the colour of those that stand out most."""
     brush = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_WIDEST_STROKE, _WIDEST_STROKE))
     strokes = cv2.morphologyEx(colours[..., 0], operation, brush)
     core = strokes >= np.percentile(strokes, _CORE_PERCENTILE)
     contrast = max(float(np.median(strokes[core])), _LEAST_CONTRAST)
     distance = np.linalg.norm(colours - np.median(colours[core], axis=0), axis=2)
-    has_its_colour = np.clip(1.3 - distance / (reach * contrast), 0, 1)
+    has_its_colour = np.clip(1.3 - distance / (way.reach * contrast), 0, 1)
     ink = has_its_colour * np.clip(strokes / (_STANDS_OUT * contrast), 0, 1)
+    if way.sharpness and (shapes := ink > 0.4).any():
+        ink = ink * _with_sharp_edges(shapes, colours[..., 0], way.sharpness)
     columns = np.flatnonzero((ink > 0.5).any(axis=0))
     ink = ink[:, columns[0] : columns[-1] + 1] if len(columns) else ink
     return Image.fromarray((255 - 255 * ink).astype(np.uint8))
+
+
+def _with_sharp_edges(
+    shapes: NDArray[np.bool_], tones: NDArray[np.float32], share: float
+) -> NDArray[np.bool_]:
+    """A letter has a sharp edge all round. The ground between two shadows fades into them."""
+    mask, around = shapes.astype(np.uint8), np.ones((3, 3), np.uint8)
+    count, labels = cv2.connectedComponents(mask, connectivity=4)
+    edge = shapes & (cv2.erode(mask, around, borderValue=0) == 0)
+    steps = cv2.morphologyEx(tones, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[edge]
+    sums, lengths = (np.bincount(labels[edge], weights, count) for weights in (steps, None))
+    is_sharp = sums > share * np.percentile(steps, _EDGE_PERCENTILE) * lengths
+    return np.asarray(cv2.dilate(is_sharp[labels].astype(np.uint8), around) > 0)
