@@ -3,41 +3,48 @@
 import os
 import subprocess
 import sys
+import sysconfig
+import venv
+from pathlib import Path
 
 import pytest
 
 from tests.docs.pages import ROOT
 
-TOOLS = ["pytest", "pytest-xdist", "hypothesis", "piper-tts", "matplotlib", "markdown-it-py"]
-TESTS = [
+TOOLS = ["pytest", "pytest-xdist", "hypothesis", "markdown-it-py", "matplotlib"]
+OF_THE_CORE = [
     "tests/text", "tests/formats", "tests/ingest", "tests/media", "tests/cli/test_commands.py",
     "tests/server/test_running.py", "tests/server/test_jobs.py", "tests/desk/test_bots.py",
     "tests/desk/test_results_sheet.py", "tests/search/test_answers.py",
-    "tests/promises/test_frozen.py",
+    "tests/promises/test_frozen.py", "-k", "not agrees_with_transformers",
 ]  # fmt: skip
+OF_RESEARCH = ["tests/research", "tests/search/test_translation.py"]
 
 
-def uv(*arguments):
-    subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], cwd=ROOT, check=True)
+def run(*command, **options):
+    ran = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, **options)
+    assert ran.returncode == 0, (ran.stdout + ran.stderr)[-6000:]
 
 
 @pytest.mark.slow
-def test_the_core_and_the_media_extra_work_at_their_lowest(tmp_path):
+@pytest.mark.parametrize(
+    ("extras", "tool", "tests"),
+    [
+        ("media", "piper-tts", OF_THE_CORE),
+        ("train,translate,papers,tide,ray", "ir-measures", OF_RESEARCH),
+    ],
+    ids=["media", "research"],
+)
+def test_the_lowest_versions_work(tmp_path, extras, tool, tests):
     """With an empty cache, so that the models are compiled by these versions too."""
     python, pins = tmp_path / "venv" / "bin" / "python", tmp_path / "pins.txt"
-    uv("venv", "--python", sys.executable, tmp_path / "venv")
-    uv(
-        "pip",
-        "compile",
-        "pyproject.toml",
-        "--extra=media",
-        "--resolution=lowest-direct",
-        "-o",
-        pins,
-    )
-    uv("pip", "install", "--python", python, "--constraint", pins, "--editable", ".[media]", *TOOLS)
-    needs_torch = "not agrees_with_transformers"
-    command = [python, "-m", "pytest", "-q", "-n2", "--dist=loadfile", "-k", needs_torch, *TESTS]
+    venv.create(tmp_path / "venv")
+    lowest = ["--resolution=lowest-direct", *(f"--extra={name}" for name in extras.split(","))]
+    run(sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *lowest, "-o", pins)
+    install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
+    run(*install, "--constraint", pins, "--editable", f".[{extras}]", *TOOLS, tool)
+    (site,) = tmp_path.glob("venv/lib/*/site-packages")
+    for folder in Path(sysconfig.get_path("purelib")).glob("en_core_web_sm*"):  # spaCy's model.
+        (site / folder.name).symlink_to(folder)
     own = {"DEJACHECK_CACHE": str(tmp_path / "cache"), "PYTEST_DEBUG_TEMPROOT": str(tmp_path)}
-    ran = subprocess.run(command, cwd=ROOT, env=os.environ | own, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stdout[-6000:]
+    run(python, "-m", "pytest", "-q", "-n2", "--dist=loadfile", *tests, env=os.environ | own)
