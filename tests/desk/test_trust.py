@@ -7,7 +7,7 @@ import pytest
 from dejacheck import FactCheck
 from dejacheck.desk.inbox.answering import answer
 from dejacheck.desk.inbox.database import preferences
-from dejacheck.ingest.feeds import trust
+from dejacheck.ingest import trust
 from tests.desk.desk import client_of, story_of, work
 
 CLAIM = "The owls over Brindle are drones that spy on the farmers."

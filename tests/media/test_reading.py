@@ -65,6 +65,50 @@ def test_a_table_of_short_cells_is_read_across():
     assert read(laid_out(*rows)).words == "Name Winner Prize 5000"
 
 
+@pytest.mark.parametrize(("pitch", "start"), [(64, str.lower), (34, str)], ids=["wide", "tight"])
+def test_a_table_of_long_cells_is_read_across(pitch, start):
+    cells = [
+        "Taking quinine pills",
+        "cures malaria in a week",
+        "Eating raw garlic",
+        "gives bad breath",
+    ]
+    cells = list(map(start, cells))
+    parts = ((30 + 400 * (n % 2), 50 + pitch * (n // 2), cell) for n, cell in enumerate(cells))
+    assert read(laid_out(*parts)).words == " ".join(cells)
+
+
+def in_parts(*parts):
+    """One line, from the words, colour and font of each part."""
+    picture, x = Image.new("RGB", (1000, 120), "white"), 20
+    for text, ink, font in parts:
+        letters = ImageFont.truetype(font, 40)
+        ImageDraw.Draw(picture).text((x, 75), text, ink, letters, "ls")
+        x += letters.getlength(text) + 14
+    return picture
+
+
+def test_a_word_in_another_colour_is_not_dropped():
+    parts = [(HINDI[0], "black", LOHIT), ("नहीं", "red", LOHIT), ("बांट रही है", "black", LOHIT)]
+    assert "नहीं" in read(in_parts(*parts)).words
+
+
+def test_numbers_and_latin_words_in_another_script_are_kept():
+    hindi = [(words, "black", LOHIT) for words in ("सरकार सभी छात्रों को", "रुपये दे रही है")]
+    parts = [hindi[0], ("1500", "black", DEJAVU), hindi[1], ("WhatsApp", "black", DEJAVU)]
+    assert {"1500", "WhatsApp"} <= set(read(in_parts(*parts)).words.split())
+
+
+def test_a_picture_that_was_read_in_part_is_only_possible(archive, monkeypatch):
+    monkeypatch.setenv("DEJACHECK_OCR_LANGUAGES", "eng")
+    picture = Image.new("RGB", (800, 600), "white")
+    picture.paste(written([CLAIMS["garlic"][:31], CLAIMS["garlic"][31:]]))
+    assert archive.search(Post(image=saved(picture))).status == "match"
+    picture.paste(written(HINDI, font=LOHIT), (0, 300))
+    assert archive.search(Post(image=saved(picture))).status == "possible"
+    assert archive.search(Post(CLAIMS["garlic"], image=saved(picture))).status == "match"
+
+
 def test_vietnamese_keeps_its_letters_or_says_that_it_lost_them(monkeypatch):
     found = read(written(VIETNAMESE))
     assert (found.words, found.has_unread_text) == (" ".join(VIETNAMESE), False)
@@ -115,7 +159,10 @@ def test_a_pdf_gives_the_text_of_all_its_pages():
 
 def test_a_pdf_is_a_tip_alone_or_in_a_column(archive, write):
     path = write("notice.pdf", pdf_of(CLAIMS["garlic"]))
-    posts = [*read_posts(path), *read_posts(write("tips.csv", "id,text,media\na,,notice.pdf\n"))]
+    posts = [
+        *read_posts(write("notice", path.read_bytes())),
+        *read_posts(write("tips.csv", "id,text,media\na,,notice.pdf\n")),
+    ]
     assert [result.matches[0].fact_check.id for result in archive.match(posts)] == ["garlic"] * 2
 
 
@@ -125,6 +172,14 @@ def test_a_scanned_pdf_is_read_and_its_photo_is_found(bm25):
     result = bm25.search(Post(media=scan))
     assert result.post.text == " ".join(ENGLISH)
     assert [m.fact_check.id for m in result.matches if m.evidence.pictures] == ["photo"]
+
+
+def test_a_pdf_whose_text_is_garbled_is_read_as_a_picture(monkeypatch):
+    import pypdfium2
+
+    monkeypatch.setattr(pypdfium2.PdfTextPage, "get_text_range", lambda _: "N o ti c e t o a ll")
+    found = read_media(Media(pdf_of(*["Notice to all parents"] * 4)), with_frames=False)
+    assert found.words.startswith("Notice to all parents\n") and found.has_unread_text
 
 
 def test_a_broken_pdf_says_so():

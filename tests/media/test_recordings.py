@@ -40,7 +40,7 @@ def channel(archive, tmp_path_factory):
         ([INTRO, (30, 0, 6)], "no_text"),
         ([(30, 0, 6), CARD], "no_text"),
         ([INTRO, (30, 0, 2)], "no_text"),
-        ([INTRO, (30, 0, 5), CARD], "no_text"),
+        ([INTRO, (30, 0, 1.5), CARD], "no_text"),
         ([(30, 0, 4), (21, 3, 3), (31, 0, 4)], "possible"),
         ([(21, 2, 3)], "match"),
         ([(30, 0, 1), (21, 1, 6)], "match"),

@@ -181,7 +181,7 @@ def trust_sites(
     Example:
       dejacheck sources trust my-archive example.org
     """
-    from dejacheck.ingest.feeds import trust
+    from dejacheck.ingest import trust
 
     opened = opt.opened(archive)
     if sites:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from dejacheck.formats.chat_times import DATE, TIME
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.messages import ChatMessage, chat_times, report_notices
+from dejacheck.records import Problem
 
 _WEEKDAY = r"[^\d\s]{1,14}(?: [^\d\s]{1,8})?"
 _DAY = re.compile(rf"(?=.*[^\W\d])(?:{_WEEKDAY} ?)?(?P<date>{DATE})(?: ?{_WEEKDAY})?")
@@ -29,6 +30,13 @@ _NOTICES = re.compile(
     r"\[[^\[\]\d]{1,16}\]|☎.*|stickers?|スタンプ|貼圖|贴图"
     r"|สติกเกอร์"
     r"|unsent a message\.",
+    re.IGNORECASE,
+)
+_ABOUT_SOMEONE = re.compile(
+    r"\[(?:contact|連絡先|聯絡資訊)\].*"
+    r"|.{0,100}(?:(?:joined|left) the (?:group|chat)\.|unsent a message\."
+    r"|invited .+ to the group\.|がグループに参加しました。"
+    r"|がグループを退会しました。|已?加入群組。?|已?退出群組。?)",
     re.IGNORECASE,
 )
 
@@ -60,6 +68,9 @@ def messages(
 ) -> Iterator[ChatMessage]:
     """A message's id is the number of its first line. Stickers and notices are only counted."""
     entries = _entries(lines)
+    if not _has_tabs(lines):
+        reason = "LINE on a computer does not mark where a name ends, so a tip may start with one"
+        on_problem(Problem(name, reason, skipped=False))
     times = chat_times([(each.date, each.time) for each in entries], name, order, on_problem)
     notices = 0
     for entry, time in zip(entries, times, strict=True):
@@ -67,7 +78,8 @@ def messages(
         if "\n" in text and text[0] == text[-1] == '"':
             text = text[1:-1].replace('""', '"')
         is_file = bool(_FILES.fullmatch(text))
-        if entry.name and text and (is_file or not _NOTICES.fullmatch(text)):
+        is_notice = _NOTICES.fullmatch(text) or _ABOUT_SOMEONE.fullmatch(text)
+        if entry.name and text and (is_file or not is_notice):
             own = ("", text) if is_file else (text, "")
             place = f"{name}, line {entry.line}"
             yield ChatMessage(place, str(entry.line), time, *own, (entry.name,))
@@ -76,8 +88,12 @@ def messages(
     report_notices(name, notices, on_problem)
 
 
+def _has_tabs(lines: list[str]) -> bool:
+    return any(map(_TABBED.match, lines[:8]))
+
+
 def _entries(lines: list[str]) -> list[_Entry]:
-    has_tabs = any(map(_TABBED.match, lines[:8]))
+    has_tabs = _has_tabs(lines)
     found: list[tuple[int, str, re.Match[str], list[str]]] = []
     date = ""
     for number, line in enumerate((line.rstrip("\r\n") for line in lines), 1):
@@ -101,7 +117,10 @@ def _with_names(entries: list[_Entry]) -> Iterator[_Entry]:
     starts: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
     for entry in entries:
         starts[entry.text.partition(" ")[0]].add(tuple(entry.text.split(" ", _LONGEST_NAME)))
-    sizes = {first: _shared_words(own) if len(own) > 1 else 1 for first, own in starts.items()}
+    sizes = {
+        first: _shared_words(own) if len(own) > 1 else _name_of(*own)
+        for first, own in starts.items()
+    }
     for entry in entries:
         size = sizes[entry.text.partition(" ")[0]]
         words = entry.text.split(" ", size)
@@ -112,3 +131,8 @@ def _shared_words(starts: set[tuple[str, ...]]) -> int:
     """At least one word is left for each message."""
     columns = zip(*(words[:-1] for words in starts), strict=False)
     return max(1, len(list(takewhile(lambda words: len(set(words)) == 1, columns))))
+
+
+def _name_of(words: tuple[str, ...]) -> int:
+    """With one message to go by: the capitalised words but the last, which starts its sentence."""
+    return max(1, len(list(takewhile(str.istitle, words[:_LONGEST_NAME]))) - 1)

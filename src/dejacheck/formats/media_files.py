@@ -31,6 +31,7 @@ _RECORDING_START = re.compile(
     rb"|RIFF....WAVE|\0...ftyp|\x1aE\xdf\xa3",
     re.DOTALL,
 )
+_PICTURE_START = re.compile(rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|%PDF-", re.DOTALL)
 _LIBRARIES = ("av", "cv2", "faster_whisper", "pillow_heif", "pypdfium2", "rapidocr")
 
 
@@ -45,19 +46,21 @@ def is_file_name(cell: object) -> bool:
     return name.endswith((*PICTURES, *RECORDINGS, PDF, FINGERPRINT)) and "://" not in name
 
 
-def is_recording(path: Path) -> bool:
-    """Apps often save a voice note with no extension."""
-    if path.suffix.lower() in RECORDINGS:
-        return True
+def _starts_with(path: Path, start: re.Pattern[bytes]) -> bool:
     with suppress(OSError, ValueError):
         if path.is_file() and path.suffix.lower() not in _TEXT_FILES:
             with path.open("rb") as stream:
-                return bool(_RECORDING_START.match(stream.read(12)))
+                return bool(start.match(stream.read(12)))
     return False
 
 
+def is_recording(path: Path) -> bool:
+    """Apps often save a voice note with no extension."""
+    return path.suffix.lower() in RECORDINGS or _starts_with(path, _RECORDING_START)
+
+
 def is_media(path: Path) -> bool:
-    return is_file_name(path.name) or is_recording(path)
+    return is_file_name(path.name) or is_recording(path) or _starts_with(path, _PICTURE_START)
 
 
 def file_within(path: Path, allowed: Path | None) -> Path | bytes | None:

@@ -16,7 +16,7 @@ from dejacheck.formats.media_files import (
     file_within,
     has_media_extra,
     is_file_name,
-    is_recording,
+    is_media,
 )
 from dejacheck.formats.messages import ChatMessage, described
 from dejacheck.formats.platforms import attached_text_columns
@@ -140,7 +140,7 @@ class Rows:
         if is_file_name(cell) or (self._keeps_unread and is_document):
             return True
         path = folder / str(cell)
-        return bool(cell and file_within(path, self._allowed)) and is_recording(path)
+        return bool(cell and file_within(path, self._allowed)) and is_media(path)
 
     def of_message(self, message: ChatMessage, folder: Path) -> Row:
         text, phones = masked(message.text), masked_phones(message.text)

@@ -17,7 +17,7 @@ from dejacheck.drafts import private_scratch
 from dejacheck.errors import InputError
 from dejacheck.formats.fact_checks import read_with_mapping
 from dejacheck.formats.files import OnProblem, ReadOptions, shown_as
-from dejacheck.ingest.feeds import trust
+from dejacheck.ingest import trust
 from dejacheck.records import Changes, FactCheck, Problem, Progress
 from dejacheck.search.recipes.choosing import load_system
 from dejacheck.search.recipes.local_models import first_path

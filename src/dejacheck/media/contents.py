@@ -11,7 +11,6 @@ from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra
 from dejacheck.records import POST_LIMIT, FactCheck, Frame, Media, Problem, origin_of, with_origin
 
 _READING_SIDE = 1600  # Pixels. A larger JPEG may be decoded at about this size.
-_SCANNED_PAGE = 200  # With fewer characters, a PDF's page may be a picture with only a stamp.
 _FINGERPRINT_BYTES = 20_000_000  # The most that is read of a fingerprint file.
 
 
@@ -49,18 +48,20 @@ def _read_pdf(media: Media, with_frames: bool) -> Media:
     from dejacheck.media.pdf import pages_of
 
     frames: list[Frame] = []
-    texts, has_unread_text = [], False
-    for text, picture in pages_of(media.file or b""):
-        if picture and len(text) < _SCANNED_PAGE:
+    texts, (pages, has_unread_text) = [], pages_of(media.file or b"")
+    for text, is_whole, picture in pages:
+        if picture and not is_whole:
             seen, is_unread = read_words(picture)
-            text, has_unread_text = max(text, seen, key=len), has_unread_text or is_unread
+            text, is_whole = (text or seen, False) if is_unread else (seen or text, True)
+        has_unread_text |= not is_whole
         if picture and with_frames:
             frames += picture_frames(picture)
         texts.append(text)
+    words = "\n".join(filter(None, texts))
     return Media(
         name=media.name,
-        words="\n".join(filter(None, texts))[: POST_LIMIT // 2],
-        has_unread_text=has_unread_text,
+        words=words[: POST_LIMIT // 2],
+        has_unread_text=has_unread_text or len(words) > POST_LIMIT // 2,
         digest=_digest(media),
         frames=tuple(frames),
     )

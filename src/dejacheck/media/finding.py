@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dejacheck.media import table
+from dejacheck.media.idents import Moment, shares_only_idents
 from dejacheck.media.overlap import Overlap, Thumbnail, overlaps
 from dejacheck.media.pdq import NEAR, pdq
 from dejacheck.media.regions import BLANK, DRAWING, PHOTO, PLAIN
@@ -42,7 +43,6 @@ _INSIDE = 0.85  # A picture is inside the other if its coverage is this share of
 
 _MOMENTS = 12  # The frames of a clip that are compared, to find how much of it another shows.
 _SAME_SCENE = 0.8  # The cosine that must do for a frame that has no thumbnail.
-_LONGEST_IDENT = 6  # Seconds. A channel's intro or end card is no longer.
 
 
 class Finder:
@@ -121,9 +121,14 @@ class Finder:
         pair = next((pair for pair in zip(*best, strict=True) if agree(*pair)), None)
         if pair is None:
             return None
-        share = self._share(held, similarity, cosines, agree) if are_clips else None
+        share = None
+        if are_clips:
+            moments = self._moments(held, similarity, cosines, agree)
+            if shares_only_idents(moments, held.seconds, self._media.seconds):
+                return None
+            share = round(fmean(moment is not None for moment in moments), 2)
         theirs, ours = held.frames[pair[0]], self._frames[pair[1]]
-        shared = SharedPicture(
+        return SharedPicture(
             name=held.name,
             time=theirs.time if held.seconds else None,
             post_time=ours.time if self._media.seconds else None,
@@ -131,16 +136,15 @@ class Finder:
             post_thumbnail=next(iter(_thumbnails_of(self._media, ours)), ""),
             share=share,
         )
-        return None if shared.is_partial and self._is_ident(held, shared) else shared
 
-    def _share(
+    def _moments(
         self,
         held: Media,
         similarity: NDArray[np.float32],
         cosines: NDArray[np.float32],
         agree: Callable[[int, int], bool],
-    ) -> float:
-        """How much of the shorter clip the other shows, leaving out blanks and text cards."""
+    ) -> list[Moment | None]:
+        """Where both show some moments of the shorter clip, leaving out blanks and text cards."""
         rows = [at for at, frame in enumerate(held.frames) if frame.kind not in {BLANK, PLAIN}]
         if rows and held.seconds < self._media.seconds:
             moments = [[(row, at) for at in _likeliest(similarity[row])] for row in _spread(rows)]
@@ -152,14 +156,8 @@ class Finder:
             can_align = held.frames[row].thumbnail and self._frames[column].thumbnail
             return agree(row, column) or (not can_align and cosines[row, column] >= _SAME_SCENE)
 
-        return round(fmean(any(is_shown(*pair) for pair in pairs) for pairs in moments), 2)
-
-    def _is_ident(self, held: Media, shared: SharedPicture) -> bool:
-        """Whether all that two clips share is a few seconds at the start or the end of both."""
-        places = (shared.time or 0, held.seconds), (shared.post_time or 0, self._media.seconds)
-        from_an_end = max(min(time, seconds - time) for time, seconds in places)
-        length = (shared.share or 0) * min(held.seconds, self._media.seconds)
-        return from_an_end <= length + 1 and length <= _LONGEST_IDENT
+        shown = (next((pair for pair in pairs if is_shown(*pair)), None) for pairs in moments)
+        return [at and (held.frames[at[0]].time, self._frames[at[1]].time) for at in shown]
 
     def _time_alignment(self, held: Media, similarity: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each pair of frames, how well the rest fit at its time shift, as in a still scene."""

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median_low
 
 import numpy as np
 import regex
@@ -15,23 +16,21 @@ _LONG = 4  # A long line is this many times as wide as it is high.
 _USUAL_DENSITY = 1.5  # Latin text has more, unless it is in wide capitals.
 _LEAST_GUTTER = 0.3  # The gap between two columns, as a share of a line's height.
 _FEWEST_ROWS = 2  # The rows with a long line on each side that make two columns.
-_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_WIDEST_PITCH = 1.75  # From one line of prose to the next, in heights. A table's rows lie wider.
+_SAME_SIZE = 0.5  # The share by which the heights of one text's lines differ, at most.
+RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _FIRST_IDEOGRAPHIC = "\u3000"
 _HANGUL = regex.compile(r"\p{Hangul}")
 
 
 @dataclass(frozen=True)
 class Line:
-    """`pixels` are in BGR, and `x` and `y` are its centre.
-
-    `text` is empty if it was not read. `guess` is what RapidOCR made of it, however unsure.
-    """
+    """`pixels` are in BGR, and `x` and `y` are its centre. `text` is empty if it was not read."""
 
     pixels: NDArray[np.uint8]
     x: float
     y: float
     text: str = ""
-    guess: str = ""
 
     @property
     def width(self) -> int:
@@ -69,18 +68,28 @@ class Line:
         return Line(self.pixels[::-1, ::-1].copy(), -self.x, -self.y)
 
 
-def unread_share(lines: Sequence[Line]) -> float:
-    """Of the long lines, by width."""
-    long = [line for line in lines if line.is_long]
-    unread = sum(line.width for line in long if not line.text)
-    return unread / max(1, sum(line.width for line in long))
+def has_unread(lines: Sequence[Line]) -> bool:
+    """Whether a long line was not read, or a short one that belongs to the text."""
+    read = [line for line in lines if line.text]
+    return any(line.is_long or continues(line, read) for line in lines if not line.text)
+
+
+def continues(word: Line, lines: Sequence[Line]) -> bool:
+    """Whether it stands right over or under one of the long lines, in about its size."""
+    return word.width > word.height and any(
+        abs(word.height / line.height - 1) < _SAME_SIZE
+        and abs(word.y - line.y) < _WIDEST_PITCH * line.height
+        and line.left < word.x < line.right
+        for line in lines
+        if line.is_long
+    )
 
 
 def text_of(lines: Sequence[Line]) -> str:
     """Column by column, without an app's own words."""
     read = [line for line in lines if line.text]
     letters = "".join(filter(str.isalpha, "".join(line.text for line in read)))
-    if len(_RIGHT_TO_LEFT.findall(letters)) > len(letters) / 2:
+    if len(RIGHT_TO_LEFT.findall(letters)) > len(letters) / 2:
         read = [replace(line, x=-line.x) for line in read]
     text = ""
     for row in _rows_in_order(read):
@@ -123,15 +132,26 @@ def _rows(lines: Sequence[Line]) -> list[list[Line]]:
 
 
 def _gutter(rows: Sequence[Sequence[Line]]) -> float | None:
-    """Where the most rows have a gap between two long lines, if enough of them do."""
-    gaps = [
-        (before.right, after.left)
+    """Where the most rows have a gap between two long lines, if those are prose and no table."""
+    pairs = [
+        (before, after)
         for row in rows
         for before, after in pairwise(row)
         if before.is_long
         and after.is_long
         and after.left - before.right > _LEAST_GUTTER * before.height
     ]
-    middles = [(start + end) / 2 for start, end in gaps]
-    counts = [sum(start < middle < end for start, end in gaps) for middle in middles]
-    return middles[counts.index(max(counts))] if max(counts, default=0) >= _FEWEST_ROWS else None
+    middles = [(before.right + after.left) / 2 for before, after in pairs]
+    beside = {
+        x: [first for first, second in pairs if first.right < x < second.left] for x in middles
+    }
+    best = max(middles, key=lambda x: len(beside[x]), default=None)
+    return best if best is not None and _is_prose(beside[best]) else None
+
+
+def _is_prose(column: Sequence[Line]) -> bool:
+    """A table's cells stand further apart, or each starts with a capital."""
+    if len(column) < _FEWEST_ROWS or all(line.text[:2].istitle() for line in column):
+        return False
+    pitches = ((below.y - above.y) / above.height for above, below in pairwise(column))
+    return median_low(pitches) < _WIDEST_PITCH

@@ -3,7 +3,7 @@
 from PIL import Image
 
 from dejacheck.formats.media_files import has_media_extra
-from dejacheck.media.lines import text_of, unread_share
+from dejacheck.media.lines import has_unread, text_of
 from dejacheck.media.pictures import legible
 from dejacheck.media.tesseract import check_chosen_packs, read_with_tesseract
 
@@ -23,4 +23,4 @@ def read_words(picture: Image.Image) -> tuple[str, bool]:
         lines = again
     elif any(line.is_long and line.may_lack_words for line in lines):
         lines = other_scripts.read_the_rest(lines)
-    return text_of(lines), unread_share(lines) > 0
+    return text_of(lines), has_unread(lines)

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import langcodes
-import regex
 
 from dejacheck.media import tesseract
-from dejacheck.media.ink import renderings
+from dejacheck.media.ink import Rendering, renderings
+from dejacheck.media.latin_words import with_latin_words
 from dejacheck.media.lines import Line, text_of
 from dejacheck.media.tesseract import Reading
 from dejacheck.text.language import LATIN, language_code, language_of, main_script
@@ -20,9 +20,9 @@ from dejacheck.text.tokens import fold, words
 # The model reads these with confidence, but without many of their marked letters.
 _PARTLY_KNOWN = {"vi", "el", "yo"}
 _SAMPLE = 3  # The longest lines, which choose the pack.
-_LATIN_WORD = regex.compile(r"[A-Za-z]{3,}")
 _PER_COMMON_WORD = 3  # Points of confidence, for each stop word of a pack's language.
 _PER_LETTER = 0.03  # The share by which each letter of those words raises the pack's score.
+_WITH_A_GAP = 0.4  # What a reading is worth if a stretch of its line was blank.
 _FULLER = 1.3  # How many times longer a reading must be to replace RapidOCR's.
 # The least mean confidence, out of 100:
 _SURE_PACK = 65  # of a pack's best line,
@@ -42,8 +42,8 @@ def read_again(lines: Sequence[Line], language: str) -> list[Line] | None:
     if (pack := langcodes.Language.get(language).to_alpha3()) not in tesseract.packs():
         return None
     return [
-        replace(line, text=_sure_text(line, reading) or line.text)
-        for line, reading in zip(lines, _readings(lines, pack), strict=True)
+        replace(line, text=reading.text) if _is_sure(line, reading) else line
+        for line, (reading, _) in zip(lines, _readings(lines, pack), strict=True)
     ]
 
 
@@ -55,8 +55,8 @@ def read_the_rest(lines: Sequence[Line]) -> list[Line]:
     for way in ways:
         unread = [line for line in way if line.may_lack_words]
         if pack := _best_pack(unread[:_SAMPLE]):
-            readings = zip(unread, _with_latin_words(unread, pack), strict=True)
-            read = [replace(line, text=_fuller(line, reading)) for line, reading in readings]
+            readings = zip(unread, _readings(unread, pack), strict=True)
+            read = [replace(line, text=_fuller(line, *found)) for line, found in readings]
             return [line for line in way if not line.may_lack_words] + read
     return list(lines)
 
@@ -65,7 +65,7 @@ def _best_pack(lines: Sequence[Line]) -> str | None:
     """Arabic's pack is as sure of Persian as Persian's own, so common words count too."""
     scores = {}
     for pack in (pack for pack in tesseract.packs() if pack != "eng"):
-        readings = _readings(lines, pack)
+        readings = [reading for reading, _ in _readings(lines, pack)]
         text = " ".join(reading.text for reading in readings)
         common = stop_words(language_code(pack)) & set(map(fold, words(text)))
         bonus = _PER_COMMON_WORD * sum(len(word) > 1 for word in common)
@@ -78,24 +78,16 @@ def _best_pack(lines: Sequence[Line]) -> str | None:
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _with_latin_words(lines: Sequence[Line], pack: str) -> list[Reading]:
-    """With English beside it, a pack invents Latin words. RapidOCR must have seen them too."""
-    readings = _readings(lines, pack)
-    mixed = [at for at, line in enumerate(lines) if _LATIN_WORD.search(line.guess)]
-    if mixed and "eng" in tesseract.packs():
-        others = _readings([lines[at] for at in mixed], f"{pack}+eng")
-        for at, other in zip(mixed, others, strict=True):
-            latin = _LATIN_WORD.findall(other.text)
-            if latin and all(word.lower() in lines[at].guess.lower() for word in latin):
-                readings[at] = other
-    return readings
+def _readings(lines: Sequence[Line], pack: str) -> list[tuple[Reading, Rendering]]:
+    """The best reading of each line."""
+    tried = [renderings(line) for line in lines]
+    found = iter(tesseract.read_lines([each.picture for own in tried for each in own], pack))
+    return [_best([(next(found), each) for each in own]) for own in tried]
 
 
-def _readings(lines: Sequence[Line], pack: str) -> list[Reading]:
-    """The surest reading of each line."""
-    found = tesseract.read_lines([each for line in lines for each in renderings(line)], pack)
-    tries = len(found) // len(lines)
-    return [max(found[at : at + tries], key=_merit) for at in range(0, len(found), tries)]
+def _best(found: Sequence[tuple[Reading, Rendering]]) -> tuple[Reading, Rendering]:
+    """A reading that lacks a word is often the surest, and that word may be "not"."""
+    return max(found, key=lambda each: _merit(each[0]) * (_WITH_A_GAP if each[1].has_gap else 1))
 
 
 def _merit(reading: Reading) -> float:
@@ -103,12 +95,13 @@ def _merit(reading: Reading) -> float:
     return float(reading.confidence * len(reading.text) ** 0.3)
 
 
-def _sure_text(line: Line, reading: Reading) -> str:
-    least = _SURE_LONG_LINE if line.is_long else _SURE_SHORT_LINE
-    return reading.text if reading.confidence >= least else ""
+def _is_sure(line: Line, reading: Reading) -> bool:
+    return reading.confidence >= (_SURE_LONG_LINE if line.is_long else _SURE_SHORT_LINE)
 
 
-def _fuller(line: Line, reading: Reading) -> str:
+def _fuller(line: Line, reading: Reading, rendering: Rendering) -> str:
     """A Cyrillic pack reads Latin capitals as its own letters, but finds no more of them."""
-    text = _sure_text(line, reading)
-    return text if line.density(text) > _FULLER * line.density(line.text) else line.text
+    is_fuller = line.density(reading.text) > _FULLER * line.density(line.text)
+    if not (is_fuller and _is_sure(line, reading)):
+        return line.text
+    return with_latin_words(reading, rendering.picture)

@@ -22,11 +22,29 @@ _SMALL_WIDTH = 1000  # Pixels. A narrower picture is doubled in size.
 _RAW_LINE = ("--psm", "13", "-c", "tessedit_do_invert=0")
 
 
-class Reading(NamedTuple):
-    """`confidence` is the mean over its letters, out of 100."""
+class Word(NamedTuple):
+    """`confidence` is out of 100. `left` and `right` are in pixels."""
 
     text: str
     confidence: float
+    left: int
+    right: int
+
+
+class Reading(NamedTuple):
+    """A line."""
+
+    words: Sequence[Word] = ()
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def confidence(self) -> float:
+        """The mean over its letters."""
+        total = sum(word.confidence * len(word.text) for word in self.words)
+        return total / max(1, sum(len(word.text) for word in self.words))
 
 
 def _program() -> str:
@@ -94,7 +112,7 @@ def read_lines(pictures: Sequence[Image.Image], pack: str) -> list[Reading]:
     buffer = io.BytesIO()
     pictures[0].save(buffer, "TIFF", save_all=True, append_images=pictures[1:])
     found = {int(place[0]): line for place, line in _lines(buffer.getvalue(), pack, *_RAW_LINE)}
-    return [found.get(page, Reading("", 0)) for page in range(1, len(pictures) + 1)]
+    return [found.get(page, Reading()) for page in range(1, len(pictures) + 1)]
 
 
 def _lines(picture: bytes, pack: str, *options: str) -> Iterator[tuple[tuple[str, ...], Reading]]:
@@ -110,15 +128,15 @@ def _lines(picture: bytes, pack: str, *options: str) -> Iterator[tuple[tuple[str
         )
     except subprocess.SubprocessError as error:
         raise InputError("Tesseract could not read the image: try a smaller part of it") from error
-    lines: dict[tuple[str, ...], list[Reading]] = {}
-    # The columns are level, page, block, paragraph, line, ..., confidence and word.
+    lines: dict[tuple[str, ...], list[Word]] = {}
+    # The columns are level, page, block, paragraph, line, word, left, top, width, height,
+    # confidence and text.
     for row in (line.split("\t") for line in done.stdout.decode().splitlines()[1:]):
         if len(row) == 12 and row[11].strip():
-            lines.setdefault(tuple(row[1:5]), []).append(Reading(row[11], float(row[10])))
-    for place, words in lines.items():
-        total = sum(word.confidence * len(word.text) for word in words)
-        text = " ".join(word.text for word in words)
-        yield place, Reading(text, total / sum(len(word.text) for word in words))
+            left, width = int(row[6]), int(row[8])
+            word = Word(row[11], float(row[10]), left, left + width)
+            lines.setdefault(tuple(row[1:5]), []).append(word)
+    return ((place, Reading(words)) for place, words in lines.items())
 
 
 def _as_grey_png(image: Image.Image) -> bytes:

@@ -12,6 +12,7 @@ from dejacheck.search.age import age_if_outdated, expiry_of
 from dejacheck.search.by_picture import Sighting
 from dejacheck.search.index.documents import Document
 from dejacheck.search.known import Known
+from dejacheck.search.post_text import is_partly_read
 from dejacheck.search.prepare import Passage, Query
 from dejacheck.search.rank import Ranking
 from dejacheck.search.scope import Scope
@@ -68,6 +69,7 @@ def hits_of(
                 position in known.phones,
                 sightings.get(position),
                 ages.get(position),
+                is_partly_read(query.post),
             )
             judgements[position] = judgement_of(grounds, scope.thresholds)
         order = _best_status_first(order, judgements, verdicts.deciding)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from dejacheck.errors import InputError, Message, Remedy
 from dejacheck.media.contents import read_media, read_picture
 from dejacheck.records import POST_LIMIT, Media, Post
+from dejacheck.text.language import language_of
+from dejacheck.text.lexicon import has_no_claim
 
 
 def with_all_text(post: Post, translator: str | None = None, *, with_frames: bool = False) -> Post:
@@ -31,11 +33,23 @@ def with_all_text(post: Post, translator: str | None = None, *, with_frames: boo
     return post
 
 
+def is_partly_read(post: Post) -> bool:
+    """Whether its only words are from a picture or a PDF, and more could not be read there."""
+    media = post.media
+    if not isinstance(media, Media) or media.seconds or not media.has_unread_text:
+        return False
+    typed = post.text.removesuffix(media.words)
+    return has_no_claim(typed, language_of(typed))
+
+
 def notes_on_unread(post: Post) -> list[str]:
     """A note, if its picture has text that was not looked up."""
     if not (isinstance(post.media, Media) and post.media.has_unread_text):
         return []
-    note = "Some text in the picture was not read. Another script needs Tesseract, with its pack."
+    note = (
+        "Some text in the file was not read. Another script needs Tesseract with its pack, and of "
+        "a PDF only the first pages are read."
+    )
     return [Message(note, field="media")]
 
 

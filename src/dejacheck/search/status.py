@@ -34,6 +34,7 @@ class Grounds:
     """All that is known of a post and a fact-check. `certainty` comes from a link or a user.
 
     `outdated` is the fact-check's age, if that is too great for a claim that is tied to its day.
+    `is_partly_read` is for a post whose only words are a picture's, of which some were not read.
     """
 
     verdict: Verdict | None = None
@@ -41,6 +42,7 @@ class Grounds:
     shares_phone: bool = False
     sighting: Sighting | None = None
     outdated: str | None = None
+    is_partly_read: bool = False
 
 
 def judgement_of(grounds: Grounds, thresholds: Mapping[str, float]) -> Judgement:
@@ -97,6 +99,9 @@ def _doubt(
     verdict = grounds.verdict
     if grounds.certainty:
         return None
+    is_known_picture = grounds.sighting and grounds.sighting.is_all_of_the_post
+    if grounds.is_partly_read and verdict and verdict.probability >= sure and not is_known_picture:
+        return "A part of the file's text was not read, and may change the claim."
     if grounds.sighting:
         return _doubt_of_picture(grounds, grounds.sighting, sure)
     if grounds.shares_phone and relation != "same":

@@ -6,7 +6,8 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from dejacheck.errors import InputError
-from dejacheck.ingest.feeds import addresses, sources, trust, waiting
+from dejacheck.ingest import trust
+from dejacheck.ingest.feeds import addresses, sources, waiting
 from dejacheck.server import schemas
 from dejacheck.server.errors import refusal
 from dejacheck.server.remedies import describe

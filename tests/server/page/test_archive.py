@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from dejacheck import Archive, FactCheck
-from dejacheck.ingest.feeds import sources, trust
+from dejacheck.ingest import trust
+from dejacheck.ingest.feeds import sources
 from tests.ingest.test_articles import listed, plain
 from tests.server.page.steps import (
     assert_accessible,

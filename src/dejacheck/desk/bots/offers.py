@@ -18,7 +18,7 @@ from dejacheck.desk.inbox.editing import claim_of
 from dejacheck.desk.languages import phrases
 from dejacheck.desk.replies import Replies, shortened
 from dejacheck.desk.texts import catalogue
-from dejacheck.ingest.feeds import trust
+from dejacheck.ingest import trust
 from dejacheck.records import FactCheck
 from dejacheck.search.age import expiry_of
 from dejacheck.text.lexicon import folded_phrase, has_no_claim

@@ -16,9 +16,9 @@ from dejacheck.drafts import lock_if_free, private_scratch
 from dejacheck.errors import DejacheckError, InputError
 from dejacheck.formats import claimreview
 from dejacheck.formats.files import ReadOptions
-from dejacheck.ingest import importing
+from dejacheck.ingest import importing, trust
 from dejacheck.ingest.download import download
-from dejacheck.ingest.feeds import entries, pictures, sources, trust
+from dejacheck.ingest.feeds import entries, pictures, sources
 from dejacheck.ingest.feeds.addresses import site_of
 from dejacheck.ingest.feeds.entries import Entry
 from dejacheck.ingest.feeds.pages import Pages, is_final

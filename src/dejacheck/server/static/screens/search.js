@@ -60,7 +60,10 @@ function Attachment({ file, words, onType, onRemove }) {
   const shown = isPicture(file)
     ? html`<img src=${url} alt=${t("The picture")} onError=${() => setBroken(url)} />`
     : html`<audio src=${url} controls onError=${() => setBroken(url)} />`;
-  const label = isPicture(file) ? t("Words in the picture") : t("Words in the recording");
+  const other = /^(audio|video)\//.test(file.type)
+    ? t("Words in the recording")
+    : t("Words in the file");
+  const label = isPicture(file) ? t("Words in the picture") : other;
   const box = html`<textarea rows="2" dir="auto" value=${words} onInput=${withValue(onType)} />`;
   const hint = quiet(t("If some are wrong or missing, correct them and search again."));
   return html`
