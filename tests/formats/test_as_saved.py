@@ -111,6 +111,12 @@ def test_a_scrapers_placeholder_is_reported_and_not_searched(write, cli, tmp_pat
     ]
 
 
+def test_any_text_can_be_a_placeholder_and_a_usual_one_needs_no_repeats(write):
+    rows = "".join(f"Lire la suite,{t},https://example.org/{n}\n" for n, t in enumerate(TITLES))
+    records, _ = read(write("a.csv", f"claim,title,url\n{rows}Claim not available,It does not,\n"))
+    assert {record.claim for record in records} == {""}
+
+
 def test_a_placeholder_stays_known_in_the_rest_of_a_large_file(write, monkeypatch):
     monkeypatch.setattr(placeholders, "_PART_ROWS", 5)
     records, _ = read(write("a.csv", "claim,title\n" + "".join(f"-,{t}\n" for t in TITLES)))
@@ -118,7 +124,13 @@ def test_a_placeholder_stays_known_in_the_rest_of_a_large_file(write, monkeypatc
 
 
 def test_a_claim_that_many_have_checked_is_no_placeholder(write):
-    titles = ["Owls are birds", "No, owls are not drones", "Drones? No", "On owls", "A hoax"]
+    titles = [
+        "Совы не дроны",
+        "No, owls are not drones",
+        "Son aves",
+        "Eulen spähen nicht",
+        "A hoax",
+    ]
     rows = "".join(f'Owls are drones,"{t}",https://{n}.example/a\n' for n, t in enumerate(titles))
     records, reasons = read(write("a.csv", f"claim,title,url\n{rows}"))
     assert ({record.claim for record in records}, reasons) == ({"Owls are drones"}, [])

@@ -91,6 +91,42 @@ def test_a_wall_never_replaces_an_article_or_joins_a_feeds_words(archive, web):
     assert list(archive) == before
 
 
+@pytest.mark.parametrize(
+    "instead", [plain("Database Error", "No connection."), (302, {"Location": "/"}, "")]
+)
+def test_an_outage_is_not_taken_for_a_feeds_article(archive, web, instead):
+    web.pages = {"/feed": rss(f"{web.url}/a"), "/a": instead, "/": article("Welcome")}
+    assert "in its place" in refreshed(archive, f"{web.url}/feed").problems[0]
+    assert [record.body for record in archive] == [""]
+    web.pages["/a"] = plain("Item 0 | Desk")
+    refreshed(archive)
+    web.pages |= {"/a": instead, "/feed": rss(f"{web.url}/a", note=", updated")}
+    refreshed(archive)
+    assert ["inspected" in record.body for record in archive] == [True]
+
+
+@pytest.mark.parametrize("page", [article("No"), review("Tea cures")], ids=["article", "review"])
+def test_a_sitemaps_page_that_moves_stays_one_record(archive, web, page):
+    refreshed(archive, listed(web, {"/old": page}))
+    (before,) = archive
+    web.pages["/old"] = (301, {"Location": "/new"}, "")
+    listed(web, {"/new": page})
+    for _ in range(2):
+        refreshed(archive)
+        (record,) = archive
+        assert (record.id, record.url, waiting(archive)) == (before.id, f"{web.url}/new", [])
+
+
+def test_wordpress_behind_a_cache_that_repeats_its_first_page(archive, web):
+    titles = ["Owls are not drones", "Protected: Draft", "Hello world!"]
+    posts = [
+        {"link": f"{web.url}/{n}", "title": {"rendered": title}} for n, title in enumerate(titles)
+    ]
+    web.pages["/wp-json/wp/v2/posts"] = json.dumps(posts)
+    refreshed(archive, f"{web.url}/wp-json")
+    assert (len(archive), waiting(archive)) == (1, titles[1:]) and len(asked(web)) < 9
+
+
 def test_a_title_is_known_as_repeated_in_a_later_refresh(archive, web):
     refreshed(archive, listed(web, {"/a": article("This week")}))
     listed(web, {"/b": article("This week").replace("bridge", "tunnel")})
@@ -183,11 +219,13 @@ def test_the_charset_in_the_header_is_obeyed(archive, web, declared):
     assert (first.title, second.claim) == ("Item 0 Чай", "Чай") and RUSSIAN in first.body
 
 
-def test_a_servers_default_charset_does_not_garble_a_feed(archive, web):
+def test_a_servers_default_charset_garbles_nothing(archive, web):
+    page = plain("Чай", RUSSIAN).replace("<head>", '<head><meta charset="utf-8">')
+    web.pages["/a"] = (200, {"Content-Type": "text/html; charset=ISO-8859-1"}, page)
     kind = {"Content-Type": "text/xml; charset=ISO-8859-1"}
     web.pages["/feed"] = (200, kind, rss(f"{web.url}/a", note=" Чай"))
     refreshed(archive, f"{web.url}/feed")
-    assert titles(archive) == ["Item 0 Чай"]
+    assert titles(archive) == ["Item 0 Чай"] and RUSSIAN in next(iter(archive)).body
 
 
 @pytest.mark.parametrize(
@@ -202,7 +240,11 @@ def test_a_servers_default_charset_does_not_garble_a_feed(archive, web):
         ("2024年11月5日", "", "2024-11-05"),
         ("wt., 05 lis 2024 10:00:00 +0100", "pl", "2024-11-05"),
         ("sub, 05 lis 2024 10:00:00 +0100", "hr", "2024-10-05"),
-        ("wt., 05 lis 2024 10:00:00 +0100", "", None),
+        ("Ter, 06 Out 2020 10:00:00 -0300", "", "2020-10-06"),
+        ("Sal, 03 Kas 2020 10:00:00 +0300", "", "2020-11-03"),
+        ("3 พฤศจิกายน 2563", "", "2020-11-03"),
+        ("۱۲ آبان ۱۳۹۹", "", None),
+        ("05 lis 2024 10:00:00 +0100", "", None),
     ],
 )
 def test_a_date_in_any_language(archive, web, written, language, day):
@@ -219,7 +261,7 @@ def test_a_date_in_any_language(archive, web, written, language, day):
 @pytest.mark.parametrize(
     ("guid", "links", "final"),
     [
-        ("", ["/a?id=7&amp;utm_campaign=1", "/a?utm_campaign=2&amp;id=7#xtor=RSS-1"], "/a?id=7"),
+        ("", ["/a?id=7&amp;utm_campaign=1", "/a?mtm_campaign=2&amp;id=7#xtor=RSS-1"], "/a?id=7"),
         ('<guid isPermaLink="false">post-7</guid>', ["/a", "/b"], "/b"),
     ],
     ids=["tracking", "moved"],

@@ -3,18 +3,28 @@
 One claim may also be checked many times. But then the rows' other texts share words with it.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dejacheck.formats.files import OnProblem
-from dejacheck.records import Problem
+from dejacheck.records import TEXT_FIELDS, Problem
+from dejacheck.text.links import host_of
 from dejacheck.text.tokens import fold, words
 
 Row = tuple[str, dict[str, Any]]
 """Its place, and its cells by field."""
 _FIELDS = ("claim", "title", "summary", "body")
+_EXPORTED = set(TEXT_FIELDS)  # Our own export has all of them, and is read back as it is.
 _FEWEST_ROWS = 5  # With different other texts.
+_MANY_ROWS = 20  # Fewer, from several sites, may be one claim's fact-checks in other languages.
+_KNOWN = re.compile(
+    r"\W*(?:n/a|null|nan|none|no (?:claim|content|text|title)(?: (?:could be|was))?"
+    r"(?: (?:extracted|found|available|provided))?|(?:(?:claim|content|text|title) )?"
+    r"(?:not (?:available|found|provided)|unavailable|could not be extracted))\W*",
+    re.IGNORECASE,
+)
 _LEAST_SHARE = 0.002  # Of the rows that are compared.
 _MOST_RELATED = 1 / 3  # The share of those rows that may have a word in common with it.
 _SHORTEST_WORD = 4  # Bytes, so two Chinese letters will do. Shorter words are in any text.
@@ -28,6 +38,9 @@ def without_placeholders(rows: Iterable[Row], name: str, on_problem: OnProblem) 
     """The rows, with each such text moved to `extra`, where it is not searched."""
     counts: dict[tuple[str, str], int] = {}
     for part in _parts(rows):
+        if part and part[0][1].keys() >= _EXPORTED:
+            yield from part
+            continue
         counts |= {found: 0 for found in _placeholders(part) if found not in counts}
         for place, row in part:
             for field in _FIELDS if counts else ():
@@ -57,17 +70,28 @@ def _parts(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 def _placeholders(part: list[Row]) -> Iterator[tuple[str, str]]:
     for field in _FIELDS:
-        others: defaultdict[str, set[str]] = defaultdict(set)
+        by_text = defaultdict(list)
         for _, row in part:
             if text := _text(row, field):
-                rest = (_text(row, other) for other in _FIELDS)
-                others[text].add(" ".join(t[:_COMPARED_CHARACTERS] for t in rest if t != text))
-        for text, own in others.items():
-            if len(own) >= max(_FEWEST_ROWS, _LEAST_SHARE * len(part)):
-                its_words = _long_words(text)
-                related = sum(bool(its_words & _long_words(other)) for other in own)
-                if related < _MOST_RELATED * len(own):
-                    yield field, text
+                by_text[text].append(row)
+        fewest = max(_FEWEST_ROWS, _LEAST_SHARE * len(part))
+        for text, rows in by_text.items():
+            if _KNOWN.fullmatch(text) or (len(rows) >= fewest and _is_foreign(text, rows, fewest)):
+                yield field, text
+
+
+def _is_foreign(text: str, rows: list[dict[str, Any]], fewest: float) -> bool:
+    """Whether the rows are about different things, and not about this text."""
+    others = {
+        " ".join(
+            own[:_COMPARED_CHARACTERS] for field in _FIELDS if (own := _text(row, field)) != text
+        )
+        for row in rows
+    }
+    its_words, sites = _long_words(text), {host_of(_text(row, "url")) for row in rows}
+    related = sum(bool(its_words & _long_words(other)) for other in others)
+    is_enough = len(others) >= max(fewest, _MANY_ROWS if len(sites) > 1 and its_words else 0)
+    return is_enough and related < _MOST_RELATED * len(others)
 
 
 def _long_words(text: str) -> set[str]:

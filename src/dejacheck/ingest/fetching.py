@@ -55,6 +55,7 @@ class HttpError(InputError):
 class Fetched:
     """`path` is None if there is nothing new. `conditions` and `resume` are for the next time.
 
+    `url` is where any redirects ended.
     One that lacks its first or last pages is not whole, and `failure` is what stopped it.
     """
 
@@ -63,6 +64,7 @@ class Fetched:
     resume: str = ""
     is_whole: bool = True
     failure: InputError | None = None
+    url: str = ""
 
 
 def new_client(**settings: Any) -> httpx.Client:
@@ -129,7 +131,7 @@ def fetch(
                 progress("downloading", reply.num_bytes_downloaded, total)
     _recode(path, reply)
     asked = {ask: reply.headers[got] for got, ask in _CONDITIONS.items() if got in reply.headers}
-    return Fetched(path, asked)
+    return Fetched(path, asked, url=str(reply.url))
 
 
 def _remark_of(reply: httpx.Response) -> str:
@@ -147,7 +149,7 @@ def _remark_of(reply: httpx.Response) -> str:
 def _recode(path: Path, reply: httpx.Response) -> None:
     """It gets a byte-order mark, which overrides any charset that the text itself declares.
 
-    A browser obeys the header for a page. For other files, servers name a default unasked.
+    Servers name a default unasked. That counts only for a page, and Latin-1 only if it is alone.
     """
     label, kind = (reply.charset_encoding or "").lower(), reply.headers.get("content-type", "")
     if not (encoding := webencodings.lookup(label)):
@@ -155,6 +157,8 @@ def _recode(path: Path, reply: httpx.Response) -> None:
     with path.open("rb") as stream:
         start = stream.read(_START).lower()
     is_page = "html" in kind and _PAGE_START.search(start)
+    if is_page and label in _SERVERS_DEFAULTS - {"utf-8"} and b"charset" in start:
+        return
     if is_page or not (label in _SERVERS_DEFAULTS or _BINARY_START.match(start)):
         path.write_text(
             webencodings.decode(path.read_bytes(), encoding)[0], "utf-8-sig", newline=""

@@ -14,7 +14,8 @@ LINK = re.compile(rf"{_START}[^{_ENDS}{UNSPACED}]+", re.IGNORECASE)
 _WHOLE_LINK = re.compile(rf"{_START}[^{_ENDS}]+", re.IGNORECASE)
 _TRACKING = re.compile(
     r"utm_.*|.*clid|igsh.*|mc_[ce]id|mibextid|ref|ref_src|ref_url|si|feature|amp|_ga|_gl|__.*"
-    r"|share|sfnsn|rdid|_rdr|cmpid|at_.*|xtor|ocid|gad_.*|[gw]braid|mkt_tok|_hs.*"
+    r"|share|sfnsn|rdid|_rdr|cmpid|at_.*|xtor|ocid|gad_.*|[gw]braid|mkt_tok|_hs.*|mtm_.*|pk_.*|itm_.*"
+    r"|ito|ns_(?:campaign|mchannel|source|linkname|fee)|wt[._]mc.*|icid|ncid|smid|srsltid"
 )
 _HOSTS = {
     "x.com": "twitter.com", "fxtwitter.com": "twitter.com", "vxtwitter.com": "twitter.com",

@@ -9,18 +9,21 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from rapidfuzz import fuzz
 from selectolax.lexbor import LexborHTMLParser
 
 from dejacheck.text.tokens import fold
 
 A_COMMENT = "it is a reader's comment, and not an article"
 NO_ARTICLE = "it is a list or a part of the site, and not an article"
-A_WALL = "a consent or sign-in page stands in its place"
+A_WALL = "another page stands in its place, such as a consent, sign-in or error page"
 A_NOTICE = "It looks like a notice of the site's own."
 UNMARKED = "The page does not say that it is an article, or when it was published."
 SAME_TITLE = "Other pages have the same title."
 
-_COMMENT = re.compile(r"#(?:comment|disqus|c\d+$)|[?&](?:replytocom|showComment)=", re.IGNORECASE)
+_COMMENT = re.compile(
+    r"#(?:comment|disqus|c\d+$)|/comments/?$|[?&](?:replytocom|showComment)=", re.IGNORECASE
+)
 # An article's own name may follow such a word too, but that has more words than a tag's.
 _LIST_LINK = re.compile(
     r"/(?:tags?|categor(?:y|ies|ia|ie)|authors?|autor|auteur|etiqueta|topics?|label)"
@@ -54,8 +57,10 @@ _NOTICE = re.compile(
     r"|^(?:subscribe|sign up|donate|support (?:us|our)|join (?:us|our)|suscribete|assine|apoie"
     r"|abonnez|soutenez)\b|we(?:.re| are) hiring|\bwebinar\b|privacy policy"
     r"|terms of (?:use|service)"
+    r"|^(?:hello world|coming soon|sample page)\W*$|^protected: "
     r"|politica de privacidade?|^(?:about us|contact(?: us)?|quienes somos|quem somos)\b"
 )
+_SAME_TITLE = 60  # Out of 100. A page's title may be shorter, or have the site's name.
 _LONGEST_WALL = 1_500  # Characters. A longer text may be an article about cookies.
 
 
@@ -75,6 +80,10 @@ class Page:
         """An article may have a banner about cookies too, but it is marked as an article."""
         text = f"{self.title} {self.body}" if len(self.body) < _LONGEST_WALL else self.title
         return not self.is_marked and bool(_WALL.search(fold(text)))
+
+    def may_be(self, title: str) -> bool:
+        """Whether it can be the article that a feed gives this title."""
+        return self.is_marked or fuzz.token_set_ratio(fold(title), fold(self.title)) >= _SAME_TITLE
 
 
 def fault_of_link(url: str) -> str:

@@ -1,12 +1,14 @@
 """Reading the pages that a source lists, and storing those that are fact-checks."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -81,7 +83,7 @@ class Pages:
         return len(self._read)
 
     def _first_link(self, entry: Entry) -> str:
-        own = self._first_links.get(entry.url, entry.url)
+        own = self._marks.get(f"link {entry.url}") or self._first_links.get(entry.url, entry.url)
         return self._marks.get(f"guid {entry.guid}", own) if entry.guid else own
 
     def _mark(self, key: str, link: str) -> None:
@@ -122,10 +124,37 @@ class Pages:
             self._without_its_page(link, error.message, is_final=is_final(error))
             return
         read.conditions = fetched.conditions
-        if fetched.path:
-            data = fetched.path.read_bytes()
-            read.records = self._reviews(link, fetched.path) if b"ClaimReview" in data else []
-            read.page = None if read.records else articles.page_of(data, entry.url)
+        if not fetched.path:
+            return
+        if is_top(fetched.url) and not is_top(entry.url):
+            self._without_its_page(link, articles.A_WALL, is_final=False)
+            return
+        data = fetched.path.read_bytes()
+        read.records = self._reviews(read, fetched.path) if b"ClaimReview" in data else []
+        read.page = None if read.records else articles.page_of(data, entry.url)
+        link = self._follow_a_move(link)
+        read.records = [self._with_first_id(link, record) for record in read.records]
+
+    def _follow_a_move(self, link: str) -> str:
+        """A new page with a known one's words is that one, if its old link now leads here."""
+        read = self._read[link]
+        words = read.page.title if read.page else read.records[0].claim
+        key = f"words {fold(words)}"
+        self._mark(key, link)
+        if not words or link in self.known or (old := self._marks[key]) not in self.known:
+            return link
+        with suppress(InputError):
+            if without_tracking(self._get(old, {}).url) == str(httpx.URL(read.entry.url)):
+                self._mark(f"link {link}", old)
+                self._read[old] = self._read.pop(link)
+                return old
+        return link
+
+    def _with_first_id(self, link: str, record: FactCheck) -> FactCheck:
+        """An id is made from the link and the claim, so a move would change it."""
+        earlier = stable_id(link, record.claim or record.title)
+        has_moved = link != self._read[link].entry.url and self._archive.get(earlier)
+        return replace(record, id=earlier) if has_moved else record
 
     def _without_its_page(self, link: str, reason: str, *, is_final: bool) -> None:
         """What the list says is better than nothing, but must not replace what the page said."""
@@ -137,8 +166,7 @@ class Pages:
             read.stamp = _FAILED_AGAIN if self.has_failed(read.entry) else _FAILED
             self.is_complete = False
 
-    def _reviews(self, link: str, path: Path) -> list[FactCheck]:
-        read = self._read[link]
+    def _reviews(self, read: _Read, path: Path) -> list[FactCheck]:
         entry = read.entry
 
         def report(problem: Problem) -> None:
@@ -146,11 +174,7 @@ class Pages:
             self._report(Problem(entry.url, problem.reason, problem.skipped))
 
         def completed(record: FactCheck) -> FactCheck:
-            earlier = stable_id(link, record.claim or record.title)
-            id = earlier if link != entry.url and self._archive.get(earlier) else record.id
-            return replace(
-                record, id=id, url=record.url or entry.url, date=record.date or entry.date
-            )
+            return replace(record, url=record.url or entry.url, date=record.date or entry.date)
 
         with suppress(InputError):
             page = path.rename(path.with_suffix(".html"))
@@ -180,7 +204,7 @@ class Pages:
         """Give each plain article its record. Returns those that an editor must look at."""
         waiting, repeated = [], self._with_a_repeated_title()
         for link, read in self._read.items():
-            if read.page and (read.page.is_wall or (link in repeated and not read.page.is_marked)):
+            if read.page != Page() and _is_another_page(read, link in repeated):
                 self._without_its_page(link, articles.A_WALL, is_final=False)
             if (page := read.page) is None:
                 continue
@@ -207,6 +231,20 @@ class Pages:
             self._mark(key, link)
         shared = {key for link, key in keys.items() if self._marks[key] != link}
         return {link for link, key in keys.items() if key in shared}
+
+
+def is_top(url: str) -> bool:
+    """Whether it is a site's home page, perhaps in one of its languages."""
+    parts = urlsplit(url)
+    is_root = re.fullmatch(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?", parts.path, re.IGNORECASE)
+    return bool(is_root) and not parts.query
+
+
+def _is_another_page(read: _Read, has_repeated_title: bool) -> bool:
+    if not (page := read.page) or page.is_marked:
+        return False
+    title = read.entry.title
+    return page.is_wall or has_repeated_title or bool(title and not page.may_be(title))
 
 
 def _article(link: str, entry: Entry, page: Page) -> FactCheck | None:

@@ -21,7 +21,7 @@ from dejacheck.ingest.download import download
 from dejacheck.ingest.feeds import entries, pictures, sources
 from dejacheck.ingest.feeds.addresses import site_of
 from dejacheck.ingest.feeds.entries import Entry
-from dejacheck.ingest.feeds.pages import Pages, is_final
+from dejacheck.ingest.feeds.pages import Pages, is_final, is_top
 from dejacheck.ingest.feeds.polite import Later, Polite
 from dejacheck.ingest.feeds.sources import Source
 from dejacheck.ingest.fetching import Fetched, HttpError, explained, fetch, new_client
@@ -198,6 +198,7 @@ class _Refresh:
     def _wordpress(self, link: str) -> Iterator[Entry]:
         """The latest changes come first, so a page of known posts ends a later refresh."""
         end = f"{self._source.url} was read to its end"
+        last: list[Entry] = []
         for page in count(1):
             asked = {"per_page": "100", "page": str(page), "orderby": "modified", "order": "desc"}
             try:
@@ -209,6 +210,9 @@ class _Refresh:
                 if page == 1 or error.status != httpx.codes.BAD_REQUEST:
                     raise
                 break
+            if found == last:  # A cache may ignore the page's number.
+                break
+            last = found
             is_old = end in self._pages.known and not any(map(self._pages.is_due, found))
             yield from found
             if not found or is_old or page >= WORDPRESS_LISTS_PER_REFRESH:
@@ -273,9 +277,8 @@ class _Refresh:
 
 def _feed_of(page: bytes, link: str) -> str | None:
     """An article with a review is a source itself. A home page may show reviews too."""
-    is_top = re.fullmatch(r"/?(?:[a-z]{2}(?:-[a-z]{2})?/?)?", httpx.URL(link).path, re.IGNORECASE)
     reviews = claimreview.page_rows(page, link, lambda problem: None)
-    return entries.listed_by(page, link) if is_top or not any(reviews) else None
+    return entries.listed_by(page, link) if is_top(link) or not any(reviews) else None
 
 
 def _is_home(entry: Entry) -> bool:
