@@ -42,6 +42,7 @@ _FEWEST_WORDS = 5  # The words that make a picture of text.
 _INSIDE = 0.85  # A picture is inside the other if its coverage is this share of the larger one.
 
 _MOMENTS = 12  # The frames of a clip that are compared, to find how much of it another shows.
+_FAST_MOTION = 0.85  # Neighbouring frames have a lower cosine.
 _SAME_SCENE = 0.8  # The cosine that must do for a frame that has no thumbnail.
 
 
@@ -154,7 +155,9 @@ class Finder:
 
         def is_shown(row: int, column: int) -> bool:
             can_align = held.frames[row].thumbnail and self._frames[column].thumbnail
-            return agree(row, column) or (not can_align and cosines[row, column] >= _SAME_SCENE)
+            if agree(row, column) or (not can_align and cosines[row, column] >= _SAME_SCENE):
+                return True
+            return _is_between(held.frames, row, float(cosines[row, column]))
 
         shown = (next((pair for pair in pairs if is_shown(*pair)), None) for pairs in moments)
         return [at and (held.frames[at[0]].time, self._frames[at[1]].time) for at in shown]
@@ -202,6 +205,13 @@ class Finder:
             for own, other, share in zip(texts, texts[::-1], overlap.covered, strict=True)
             if share > _INSIDE * most
         )
+
+
+def _is_between(frames: Sequence[Frame], at: int, cosine: float) -> bool:
+    """In fast motion, a moment between two frames aligns with neither, but is nearer than they."""
+    beside = table.rows_of(table.packed(frames[max(0, at - 1) : at + 2]))
+    change = float(table.cosines(beside, table.rows_of(table.packed([frames[at]]))).min())
+    return change < _FAST_MOTION and cosine > max(change, _MIN_LATER_SCORE)
 
 
 def _spread(places: Sequence[int]) -> list[int]:
