@@ -201,12 +201,12 @@ def decode(
     """
     if data.startswith(_DOCUMENT_STARTS):
         raise UnreadableDocument(name)
-    used = encoding or _encoding_of(data, name)
+    used = encoding or _encoding_of(data, name).lower()
     try:
         text = data.decode(used)
     except (UnicodeError, LookupError) as error:
         raise InputError(f"cannot decode {name} ({error})", Remedy.NAME_ENCODING) from error
-    if not (encoding or used.lower().startswith(("utf", "ascii"))):
+    if not (encoding or used.startswith(("utf", "ascii"))):
         cause = f"not UTF-8, so read as {used}"
         on_problem(Problem(name, Message(cause, Remedy.CHECK_ENCODING), skipped=False))
     return text.lstrip("\ufeff").replace("\0", "")

@@ -70,7 +70,8 @@ def test_the_servers_own_sentences_are_translated_too(visit, server):
         assert_accessible(page)
 
         page.goto(f"{server.url}/#posts?as=tips")
-        choose(page, "a.csv", b'text,time\n"a" b,"\n,2024-01-31\nCaf\xe9 cures,31/02/2024\nb,c,d\n')
+        rows = 'text,time\n"a" b,"\n,2024-01-31\nLe café guérit la fièvre,31/02/2024\nb,c,d\n'
+        choose(page, "a.csv", rows.encode("cp1252"))
         expect(page.locator("main .warning")).to_have_count(5)
         for warning in page.locator("main .warning").all():
             assert latin_words(warning) <= {"csv", "UTF", "windows"}, warning.inner_text()
