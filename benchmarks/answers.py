@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from benchmarks import archives, datasets, pair_sets, translations
 from benchmarks.archives import markdown
+from dejacheck.research.evaluation import twins
 
 PLOT = Path(__file__).parents[1] / "docs" / "answers.png"
 BINS, MARKED = 10, (0.5, 0.7, 0.9)
@@ -74,7 +75,7 @@ def reliability(outcomes):
 
 def key_of(result):
     """It names a post with its best match, and holds none of their text."""
-    return datasets.digest(f"{result.post.text} {result.matches[0].fact_check.id}")
+    return twins.digest(f"{result.post.text} {result.matches[0].fact_check.id}")
 
 
 def read_by_a_model():

@@ -11,6 +11,7 @@ from itertools import combinations
 
 from benchmarks import archives, datasets, processes
 from benchmarks.answers import read_by_a_model
+from dejacheck.research.evaluation import twins
 
 
 def clusters(texts, system):
@@ -40,7 +41,7 @@ def quality(split, system, lists_unread):
     found = {pair for group in groups for pair in combinations(group, 2)}
     read, wrong = read_by_a_model(), defaultdict(list)
     for pair in sorted(found - true):
-        key = datasets.digest(" ".join(sorted(min(labelled[at][1]) for at in pair)))
+        key = twins.digest(" ".join(sorted(min(labelled[at][1]) for at in pair)))
         wrong[key].append([labelled[at][0] for at in pair])
     for key in sorted(wrong.keys() - read.keys()) if lists_unread else ():
         print(key, *map(repr, wrong[key][0]), sep="\t")

@@ -5,25 +5,18 @@ each claim and its twins on one side: `tune` trains the encoder, `train` fits sc
 chooses settings, and `test` is only reported.
 """
 
-import csv
-import hashlib
 import os
 import sys
 import tarfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
-from benchmarks import twins
 from dejacheck import FactCheck, Post, read_fact_checks, read_posts, read_qrels
-from dejacheck.research.evaluation import sets
+from dejacheck.research.evaluation import multilingual, sets, twins
 
-LANGUAGES = ("ara", "deu", "fra", "hi", "mr", "msa", "pa", "pol", "por", "ta", "tha")
-LEFT_OUT = "pol"
-"""Neither the encoder's tuning nor the scorers see this language."""
 FOLDERS = {
     "2a": "checkthat22-2a",
     "2b": "checkthat22-2b",
@@ -68,15 +61,14 @@ def source_of(archive: str) -> Path:
 @cache
 def fact_checks(archive: str) -> list[FactCheck]:
     if archive == "multilingual":
-        claims = dict.fromkeys(claim for _, _, claim in _multilingual_rows())
-        return [FactCheck(id=digest(claim), claim=claim) for claim in claims]
+        return multilingual.fact_checks(data_folder() / multilingual.NAME)
     return list(read_fact_checks(source_of(archive), on_problem=lambda problem: None))
 
 
 def split(name: str, part: str) -> Split:
     """`name` is an archive's, or `crosslingual`, whose posts are looked up in `tweets`."""
     if name == "multilingual":
-        return _multilingual(part)
+        return Split(name, *multilingual.split(data_folder() / multilingual.NAME, part))
     folder = data_folder() / FOLDERS.get(name, FOLDERS["tweets"])
     stem = "crosslingual" if name == "crosslingual" else part
     queries = "train-dev" if name in {"2a", "2b"} and part in {"train", "dev"} else stem
@@ -102,26 +94,10 @@ def tweets_for(learner: str) -> Split:
     """The train tweets, of which the `scorer` gets a third and the `encoder` the rest."""
     whole = split("tweets", "train")
     shares = {"scorer": 7, "encoder": 13}
-    posts = [post for post in whole.posts if part_of(min(whole.qrels[post.id]), shares) == learner]
+    posts = [
+        post for post in whole.posts if twins.part_of(min(whole.qrels[post.id]), shares) == learner
+    ]
     return Split(whole.archive, posts, whole.qrels)
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def part_of(key: str, shares: dict[str, int]) -> str:
-    return [part for part, share in shares.items() for _ in range(share)][int(digest(key), 16) % 20]
-
-
-def parts_of(
-    keys: Sequence[str], joined: list[tuple[int, int]], shares: dict[str, int]
-) -> list[str]:
-    """Each item's split. Items that are joined get that of their lowest key."""
-    numbers, lowest = twins.groups(len(keys), joined), {}
-    for number, key in zip(numbers, keys, strict=True):
-        lowest[number] = min(key, lowest.get(number, key))
-    return [part_of(lowest[number], shares) for number in numbers]
 
 
 @cache
@@ -136,45 +112,5 @@ def _crosslingual_parts() -> dict[str, str]:
     joined += twins.sharing(twins.slug_of(article.url) for _, article in pairs)
     for texts in ([posts[post] for post, _ in pairs], [article.title for _, article in pairs]):
         joined += twins.nearly_equal(texts, texts, twins.ALIKE)
-    parts = parts_of([a.id for _, a in pairs], joined, {"test": 10, "train": 7, "dev": 3})
+    parts = twins.parts_of([a.id for _, a in pairs], joined, {"test": 10, "train": 7, "dev": 3})
     return {post: part for (post, _), part in zip(pairs, parts, strict=True)}
-
-
-@cache
-def _multilingual_rows() -> list[tuple[str, str, str]]:
-    rows = []
-    for language in LANGUAGES:
-        path = data_folder() / FOLDERS["multilingual"] / f"train-{language}.csv"
-        with path.open(encoding="utf-8", newline="") as stream:
-            rows += [
-                (language, row["post"], row["normalized claim"].strip())
-                for row in csv.DictReader(stream)
-                if row["post"].strip() and row["normalized claim"].strip()
-            ]
-    return rows
-
-
-@cache
-def _multilingual_groups() -> tuple[list[str], list[int]]:
-    """Each row's split, and a number that it shares with the rows of the same claim."""
-    _, posts, claims = zip(*_multilingual_rows(), strict=True)
-    equal = twins.sharing(posts) + twins.sharing(claims)
-    same = equal + twins.nearly_equal(claims, claims, twins.SAME)
-    alike = [p for texts in (posts, claims) for p in twins.nearly_equal(texts, texts, twins.ALIKE)]
-    parts = parts_of(claims, same + alike, {"test": 4, "dev": 1, "train": 3, "tune": 12})
-    return parts, twins.groups(len(claims), same)
-
-
-def _multilingual(part: str) -> Split:
-    """Any wording of a post's claim counts as its answer. `extra` has the labelled one."""
-    rows = list(zip(_multilingual_rows(), *_multilingual_groups(), strict=True))
-    wordings: dict[int, set[str]] = {}
-    for (_, _, claim), _, group in rows:
-        wordings.setdefault(group, set()).add(digest(claim))
-    posts, qrels = {}, {}
-    for (language, text, claim), its_part, group in rows:
-        if its_part == part and (language != LEFT_OUT or part == "test"):
-            id = digest(text)
-            posts[id] = Post(text, id=id, extra={"language": language, "claim": claim})
-            qrels[id] = wordings[group]
-    return Split("multilingual", list(posts.values()), qrels)

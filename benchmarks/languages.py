@@ -3,9 +3,10 @@
 import sys
 from statistics import fmean
 
-from benchmarks import archives, datasets, translations, twins
+from benchmarks import archives, datasets, translations
 from benchmarks.archives import markdown, run_of, whole
 from dejacheck import evaluate
+from dejacheck.research.evaluation import multilingual, twins
 from dejacheck.search.recipes.choosing import load_system
 from dejacheck.search.recipes.files import BUILT_IN
 
@@ -39,9 +40,9 @@ def within():
     }
     runs = [run_of(whole("multilingual", system), split.posts) for system in systems.values()]
     rows = []
-    for language in datasets.LANGUAGES:
+    for language in multilingual.LANGUAGES:
         qrels = {p.id: split.qrels[p.id] for p in split.posts if p.extra["language"] == language}
-        label = language + " (left out of training)" * (language == datasets.LEFT_OUT)
+        label = language + " (left out of training)" * (language == multilingual.LEFT_OUT)
         rows.append([label, len(qrels), *(success(run, qrels) for run in runs)])
     rows.append(["Mean", "", *map(fmean, list(zip(*rows, strict=True))[2:])])
     return markdown(["Success@10", "Posts", *systems], rows)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks import archives, datasets, pair_sets
 from dejacheck import FactCheck, Filters
+from dejacheck.research.evaluation import twins
 from dejacheck.workers import in_threads
 
 
@@ -22,7 +23,7 @@ def _rows(path):
 def written(path, system):
     """All the claims are in one archive."""
     rows, found = _rows(path), defaultdict(list)
-    records = {FactCheck(id=datasets.digest(row["claim"]), claim=row["claim"]) for row in rows}
+    records = {FactCheck(id=twins.digest(row["claim"]), claim=row["claim"]) for row in rows}
     archive = archives.build("pairs", records, system)
     for row, result in zip(rows, archive.match((row["post"] for row in rows), 1), strict=True):
         found[row["relation"]].append(result)

@@ -5,8 +5,9 @@ import json
 import re
 from functools import cache
 
-from benchmarks import datasets, twins
+from benchmarks import datasets
 from dejacheck import FactCheck, Post
+from dejacheck.research.evaluation import twins
 from dejacheck.text.clean import clean
 
 LONG_FORWARD = 25
@@ -36,8 +37,8 @@ def quotes():
 def poynter():
     """Each row, with an `id` and a `part`. Nearly equal claims are in one part."""
     found = list({row["url"]: row for row in rows("poynter-covid") if row["claim"]}.values())
-    ids, claims = [datasets.digest(row["url"]) for row in found], [row["claim"] for row in found]
-    parts = datasets.parts_of(ids, twins.nearly_equal(claims, claims, twins.SAME), _POYNTER_SHARES)
+    ids, claims = [twins.digest(row["url"]) for row in found], [row["claim"] for row in found]
+    parts = twins.parts_of(ids, twins.nearly_equal(claims, claims, twins.SAME), _POYNTER_SHARES)
     return [row | {"id": id, "part": part} for row, id, part in zip(found, ids, parts, strict=True)]
 
 

@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks import archives, datasets
 from dejacheck import read_fact_checks
+from dejacheck.research.evaluation import twins
 from dejacheck.text.rewording import is_reworded
 
 MOST_PAIRS = 2000
@@ -26,7 +27,7 @@ def _lines(name):
 
 def _in_split(pairs, split):
     shares = {"train": 10, "dev": 10}
-    return [pair for pair in pairs if datasets.part_of(min(pair), shares) == split]
+    return [pair for pair in pairs if twins.part_of(min(pair), shares) == split]
 
 
 def _nearest(claims):

@@ -8,8 +8,9 @@ import json
 from dataclasses import dataclass
 from functools import cache
 
-from benchmarks import datasets, twins
+from benchmarks import datasets
 from dejacheck import FactCheck, Post
+from dejacheck.research.evaluation import twins
 from dejacheck.text.language import LATIN, main_script
 
 XCLAIM_LANGUAGES = ("hi", "bn", "pa", "ta", "te")
@@ -32,7 +33,7 @@ class Row:
     @property
     def stored_in(self) -> str:
         """Its language in a mixed archive, where a post's rivals include some in its own."""
-        return sorted(self.texts)[int(datasets.digest(f"mixed {self.id}"), 16) % len(self.texts)]
+        return sorted(self.texts)[int(twins.digest(f"mixed {self.id}"), 16) % len(self.texts)]
 
     def post(self, language: str) -> Post:
         return Post(self.texts[language], id=f"{self.id}-{language}", extra={"language": language})
@@ -51,7 +52,7 @@ def xclaim() -> list[Row]:
     """The posts whose original is in Latin letters. A few are in other scripts, and left out."""
     lines = [x for x in _lines("xclaim/posts.jsonl.gz") if main_script(x["en"]) == LATIN]
     ids, english = [line.pop("id") for line in lines], [line["en"] for line in lines]
-    parts = datasets.parts_of(ids, twins.nearly_equal(english, english, twins.ALIKE), _SHARES)
+    parts = twins.parts_of(ids, twins.nearly_equal(english, english, twins.ALIKE), _SHARES)
     copies = [{id} for id in ids]
     for one, other in twins.nearly_equal(english, english, twins.SAME):
         copies[one].add(ids[other])
@@ -63,6 +64,6 @@ def parallel() -> list[Row]:
     """News sentences, split by the article that they come from."""
     rows = []
     for number, line in enumerate(_lines("parallel/sentences.jsonl.gz")):
-        part = datasets.part_of(line.pop("document"), _SHARES)
+        part = twins.part_of(line.pop("document"), _SHARES)
         rows.append(Row(f"p{number}", line, part, frozenset([f"p{number}"])))
     return rows

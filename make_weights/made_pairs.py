@@ -9,7 +9,8 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks import altered, datasets, pair_sets, translations
+from benchmarks import altered, pair_sets, translations
+from dejacheck.research.evaluation import twins
 from dejacheck.text import frames
 from dejacheck.text.clean import clean
 from dejacheck.text.facts import split_signature
@@ -72,7 +73,7 @@ def written_blocks():
 def written(rng):
     """Each block of written_pairs.txt, with its lines on both sides."""
     for claim, *lines, title in written_blocks():
-        part = datasets.part_of(claim, _WRITTEN_SHARES)
+        part = twins.part_of(claim, _WRITTEN_SHARES)
         posts = [(line[2:], _RELATIONS[line[0]]) for line in lines]
         same, denials = ([post for post, its in posts if its == x] for x in ("same", "denies"))
         plain = [Example(post, claim, label, "written", part, group=claim) for post, label in posts]
@@ -188,7 +189,7 @@ def translated(rng):
     rows = [row for row in public_pairs.usable("stsb-multi") if row["score"] >= 4.6]
     originals = {row["group"]: row["a"] for row in rows if row["lang_a"] == "en"}
     for row in rng.sample([row for row in rows if row["group"] in originals], 500):
-        part = datasets.part_of(row["group"], public_pairs.SHARES)
+        part = twins.part_of(row["group"], public_pairs.SHARES)
         found.append((clean(row["a"]), clean(row["b"]), originals[row["group"]], part))
     stock = _stock(english for _, english, _, _ in found)
     for other, english, original, part in found:

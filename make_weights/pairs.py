@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks import datasets, translations, twins
+from benchmarks import datasets, translations
+from dejacheck.research.evaluation import multilingual, twins
 from dejacheck.research.training.pairs import Pair
 from dejacheck.text.clean import clean, for_encoder
 from dejacheck.text.language import LATIN, language_code, main_script
@@ -15,7 +16,7 @@ from make_weights.candidates import post_text, record_text
 
 TRANSLATED_TWIN = 0.8
 """The untuned encoder's cosine from which a text may be a held-out one in another language."""
-_LEFT_OUT = language_code(datasets.LEFT_OUT)
+_LEFT_OUT = language_code(multilingual.LEFT_OUT)
 _SUMMARIES = {"en": 4000, "pt": 1000, "es": 800, "fr": 700, "ar": 500, "de": 500, "it": 200}
 _SPLITS = {
     "2a": ("train", "dev", "devtest", "test"),

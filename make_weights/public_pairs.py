@@ -3,6 +3,7 @@
 import csv
 
 from benchmarks import datasets, pair_sets
+from dejacheck.research.evaluation import twins
 from dejacheck.text.clean import clean
 from make_weights.verifier_examples import Example
 
@@ -21,7 +22,7 @@ _SIZES = {
 
 
 def _example(row, label, source):
-    part = datasets.part_of(row["group"], SHARES)
+    part = twins.part_of(row["group"], SHARES)
     return Example(clean(row["a"]), clean(row["b"]), label, source, part)
 
 

@@ -9,8 +9,9 @@ import random
 from dataclasses import dataclass
 from functools import cache
 
-from benchmarks import archives, datasets, pair_sets, twins
+from benchmarks import archives, datasets, pair_sets
 from dejacheck import FactCheck, Post
+from dejacheck.research.evaluation import twins
 from dejacheck.text.clean import clean
 from dejacheck.text.frames import is_rebuttal
 from dejacheck.text.language import LATIN, main_script
@@ -123,7 +124,7 @@ def ranked_posts():
             if found or (answers and part == "dev"):
                 answer = by_id[(found or sorted(answers))[0]]
                 others = [by_id[id] for id in ranked if id not in answers and id not in never_read]
-                its_part = part or datasets.part_of(answer.id, _SHARES)
+                its_part = part or twins.part_of(answer.id, _SHARES)
                 yield Ranked(post.text, answer, others, bool(found), name, its_part)
 
 

@@ -4,6 +4,7 @@ import random
 from functools import cache
 
 from benchmarks import datasets, pair_sets, translations
+from dejacheck.research.evaluation import twins
 from dejacheck.text.clean import clean
 from dejacheck.text.facts import split_signature
 from dejacheck.text.passages import sentences
@@ -51,7 +52,7 @@ def sentence_examples():
     rng, found = random.Random(0), []
     for mark, lines in dressing.written_sentences().items():
         for line in lines:
-            parts = {text: datasets.part_of(text, _SHARES) for text in line}
+            parts = {text: twins.part_of(text, _SHARES) for text in line}
             for text, part in parts.items():
                 texts = {text, text.rstrip(".!?").lower(), edits.retyped(text, rng)}
                 others = [other for other, its in parts.items() if its == part and other != text]
@@ -62,12 +63,12 @@ def sentence_examples():
                 if mark == "$":
                     found += [(each, "$ part", part) for each in sentences(text)]
     for text in dressing.denials():
-        found.append((text, "+", datasets.part_of(text, _SHARES)))
+        found.append((text, "+", twins.part_of(text, _SHARES)))
     for fullest, others in _sentences_of_posts():
-        found += [(text, "beside", datasets.part_of(clean(fullest), _SHARES)) for text in others]
+        found += [(text, "beside", twins.part_of(clean(fullest), _SHARES)) for text in others]
     fillers = [text for text, mark, part in found if (mark, part) == ("0", "train")]
     for claim in _claims(rng):
-        found.append((claim, "-", datasets.part_of(claim, _SHARES)))
+        found.append((claim, "-", twins.part_of(claim, _SHARES)))
         # A plea to share and a short claim are often typed as one sentence.
         if len(claim) < 70 and rng.random() < 0.6:
             both = rng.sample([claim.rstrip("."), rng.choice(fillers).rstrip(".!?")], 2)

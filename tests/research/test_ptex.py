@@ -13,7 +13,7 @@ from dejacheck import Archive, FactCheck, Post, read_qrels
 from dejacheck.models import hub
 from dejacheck.models.base import EncoderSpec, unit
 from dejacheck.research.papers.ptex.ensemble import Ensemble
-from dejacheck.research.papers.ptex.experiment import PAPER_ENCODERS
+from dejacheck.research.papers.ptex.published import ENCODERS
 from dejacheck.research.papers.ptex.text import clean_for_ptex
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -28,7 +28,7 @@ def test_preparation_spares_other_scripts():
 
 
 def test_only_the_e5_family_gets_prefixes(tmp_path):
-    usages = [hub.read_usage(EncoderSpec(model=name), tmp_path) for name in PAPER_ENCODERS]
+    usages = [hub.read_usage(EncoderSpec(model=name), tmp_path) for name in ENCODERS]
     prefixes = [(usage.query_prefix, usage.document_prefix) for usage in usages]
     assert prefixes == [("", "")] * 3 + [("query: ", "passage: ")] * 3 + [("", "")] * 3
 

@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from dejacheck import __version__
 from dejacheck.cli import (
     archives,
+    experiments,
     inbox,
     lookup,
     newsroom,
@@ -31,7 +32,7 @@ HELP_SECTIONS = {
     "Fact-checks": ("find", "edit", "remove", "history", "restore", "export"),
     "Feeds": ("sources", "refresh"),
     "Looking after an archive": ("info", "backup", "check", "embed", "thresholds", "upgrade"),
-    "Measuring and training": ("evaluate", "train", "fetch", "experiment"),
+    "Measuring and training": ("evaluate", "train", "fetch", "experiment", "reproduce"),
 }
 
 
@@ -58,7 +59,10 @@ app = typer.Typer(
 )
 inbox.commands.add_typer(stories.commands)
 inbox.commands.add_typer(replying.commands)
-for group in (lookup, archives, records, newsroom, serving, inbox, team, sources, research):
+for group in (
+    *(lookup, archives, records, newsroom, serving),
+    *(inbox, team, sources, research, experiments),
+):
     app.add_typer(group.commands)
 
 

@@ -1,16 +1,24 @@
 """A system's own ranking of many posts, in which links and feedback play no part."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from dejacheck.archive.archive import Archive
-from dejacheck.records import Post, Progress
+from dejacheck.records import FactCheck, Post, Progress
 from dejacheck.search.pipeline import search
 
 DEPTH = 10  # Fact-checks for each post.
 _BATCH = 64  # Posts that are searched at a time.
+
+
+def set_archive(folder: Path, records: Iterable[FactCheck], progress: Progress) -> Archive:
+    """One archive serves every system in turn, so each text is embedded once for each encoder."""
+    archive = Archive.create(folder, system="bm25", exist_ok=True)
+    archive.add({"task": records}, replace=True, sync=True, embed=False, progress=progress)
+    return archive
 
 
 def run_of(

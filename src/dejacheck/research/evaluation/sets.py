@@ -13,6 +13,7 @@ from dejacheck.formats.fact_checks import read_fact_checks
 from dejacheck.formats.posts import read_posts
 from dejacheck.formats.trec import Qrels, read_qrels
 from dejacheck.records import FactCheck, Post
+from dejacheck.research.evaluation import multilingual
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,13 @@ def data_folder() -> Path:
     return Path(os.environ.get("DEJACHECK_DATA") or cache_folder() / "sets")
 
 
+def fetched_folder(name: str) -> Path:
+    """Raises `SetupError` if the set has not been downloaded."""
+    if not (folder := data_folder() / name).is_dir():
+        raise SetupError(f"there is no {folder}: run `dejacheck fetch {name}`")
+    return folder
+
+
 def fact_checks_path(name: str) -> Path:
     """As `fetch` writes them, or as a package of the publisher's own files."""
     folder = data_folder() / name
@@ -62,8 +70,12 @@ def load_set(name: str, split: str = "dev") -> DataSet:
     Raises `InputError` for an unknown set or split, and `SetupError` if its files are missing.
     """
     known = {key: source for key, source in sources().items() if source.splits}
+    if name == multilingual.NAME:
+        folder = fetched_folder(name)
+        posts, qrels = multilingual.split(folder, split)
+        return DataSet(multilingual.fact_checks(folder), posts, qrels, sources()[name].terms)
     if name not in known:
-        raise InputError(f"there is no set {name}: use {', '.join(known)}")
+        raise InputError(f"there is no set {name}: use {', '.join([*known, multilingual.NAME])}")
     if split not in (splits := known[name].splits):
         raise InputError(f"{name} has no split {split}: use {', '.join(splits)}")
     judged = data_folder() / name / f"{split}.qrels"

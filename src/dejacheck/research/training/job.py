@@ -114,7 +114,7 @@ def train(
             trial.use_system(system, progress=progress)
             archive.take_vectors_of(trial)
         if "scorer" in parts:
-            fitted = _fit_scorer(trial, for_scorer, old_weights, seed, progress)
+            fitted = fit_scorer(trial, for_scorer, old_weights, seed, progress)
             system = system.with_fitted(fitted)
             trial.use_system(system, progress=progress)
         after = _measure(trial, held_out, progress)
@@ -132,7 +132,7 @@ def _check_unused(out: Path) -> None:
         raise InputError(f"{out} is in use: name a new folder with --out")
 
 
-def _fit_scorer(
+def fit_scorer(
     archive: Archive,
     labelled: Sequence[Labelled],
     old_weights: dict[str, float],

@@ -51,6 +51,13 @@ def with_one_encoder(system: System, model: str) -> System:
     return System(recipe, system.parts, built_in).with_encoders({name: spec})
 
 
+def without_retrievers(system: System, names: set[str]) -> System:
+    """Also without the scorer's columns that use them."""
+    data = system.recipe.to_dict()
+    _drop_retrievers(data, names)
+    return System(validate_recipe(data, system.recipe.name), system.parts)
+
+
 def without_adapters(system: System) -> System:
     """With the retrievers' encoders as they were before their fine-tuning."""
     plain = {n: replace(part.encoder, adapter=None) for n, part in system.recipe.dense.items()}

@@ -7,28 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from dejacheck.errors import InputError
+from dejacheck.errors import InputError, SetupError
 from dejacheck.formats.files import OnProblem, whole_file
-from dejacheck.records import Progress
-from dejacheck.research.papers.ptex import semeval
+from dejacheck.records import Problem, Progress
+from dejacheck.research.papers.ptex import published, semeval
+from dejacheck.research.papers.ptex.task import CROSS, Task
 from dejacheck.research.papers.tables import Table, require_plots, write_record
 from dejacheck.research.training.tuning import tunable, tune_encoders
 from dejacheck.search.index.terms import check_tools
 from dejacheck.search.recipes.choosing import load_system
 from dejacheck.search.recipes.system import System
 
-PAPER_ENCODERS = (
-    "thenlper/gte-large",
-    "sentence-transformers/gtr-t5-large",
-    "sentence-transformers/all-MiniLM-L12-v2",
-    "intfloat/e5-large-v2",
-    "intfloat/multilingual-e5-large",
-    "intfloat/multilingual-e5-base",
-    "sentence-transformers/paraphrase-xlm-r-multilingual-v1",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
-)
 _RERANKERS = {"english": "ptex-rerank", "original": "ptex-rerank-any"}
+_FEWEST_PAIRS = 4
 
 
 @dataclass(frozen=True)
@@ -41,15 +32,45 @@ class Cell:
     mono: float | None
     cross: float | None
 
+    @property
+    def key(self) -> published.Key:
+        return self.framework, self.encoder, self.tuned, self.text
 
-def _system(name: str, encoder: str, text: str) -> System:
-    system = load_system(name, encoder)
+    @property
+    def labels(self) -> list[str]:
+        return [self.framework.upper(), self.encoder, "yes" if self.tuned else "no", self.text]
+
+
+def system_of(framework: str, encoder: str, text: str) -> System:
+    """`text` is `english` or `original`. Raises `SetupError` if the encoder cannot be had."""
+    system = load_system(framework, encoder)
     prepare = system.recipe.prepare.model_copy(update={"text": text})
-    return System(system.recipe.model_copy(update={"prepare": prepare}), system.parts)
+    return System(system.recipe.model_copy(update={"prepare": prepare}), system.parts).pinned()
+
+
+def with_reranker(system: System) -> System:
+    return system.with_recipe(
+        scorer=load_system(_RERANKERS[system.recipe.prepare.text]).recipe.scorer
+    )
+
+
+def available(encoders: Sequence[str], on_problem: OnProblem) -> list[str]:
+    """Those that can be had. The others are reported. Raises `SetupError` if none is left."""
+    found = []
+    for encoder in encoders:
+        try:
+            system_of("ptex", encoder, "english")
+        except SetupError as error:
+            if not found and encoder == encoders[-1]:
+                raise
+            on_problem(Problem(encoder, error.message.cause))
+        else:
+            found.append(encoder)
+    return found
 
 
 def grid(
-    task: semeval.Task,
+    task: Task,
     encoders: Sequence[str],
     frameworks: Sequence[str],
     out: Path,
@@ -67,61 +88,69 @@ def grid(
     ids = [
         (p, a) for p in sorted(training) if p in task.posts for a in sorted(task.qrels.get(p, ()))
     ]
-    if len(ids) < 4 or judged.isdisjoint(task.qrels):
+    if len(ids) < _FEWEST_PAIRS or judged.isdisjoint(task.qrels):
         raise InputError(f"the grid needs pairs for both posts_train and posts_{task.split}")
     require_plots()
     check_tools(load_system("ptex-rerank").recipe)
     for framework in frameworks:
         tunable(load_system(framework))
+    usable = available(encoders, on_problem)
     archive = semeval.task_archive(task, out / "archive", on_problem, progress)
     pairs = [(task.posts[post], record) for post, id in ids if (record := archive.get(id))]
     recipes = []
 
     def cells() -> Iterator[Cell]:
         for number, (framework, encoder, text) in enumerate(
-            product(frameworks, encoders, _RERANKERS)
+            product(frameworks, usable, _RERANKERS)
         ):
-            plain = _system(framework, encoder, text).pinned()
+            plain = system_of(framework, encoder, text)
             folder = out / "models" / f"{number}-{framework}-{Path(encoder).name}-{text}"
             folder.mkdir(parents=True, exist_ok=True)
             tuned, _ = tune_encoders(plain, pairs, folder, seed, progress)
             for system, reranked in product((plain, tuned), (False, True)):
-                scorer = load_system(_RERANKERS[text] if reranked else framework).recipe.scorer
-                variant = System(system.recipe.model_copy(update={"scorer": scorer}), system.parts)
+                variant = with_reranker(system) if reranked else system
                 recipes.append(variant.recipe.to_dict())
                 runs = semeval.run_tracks(archive, task, variant, device, progress)
                 found = semeval.successes(task, runs)
-                mono, cross = found["monolingual"], found[semeval.CROSS]
+                mono, cross = found["monolingual"], found[CROSS]
                 yield Cell(framework, encoder, system is tuned, text, reranked, mono, cross)
 
     results = list(cells())
-    plain, reranked = results[::2], results[1::2]
-    header = ["Framework", "Encoder", "Fine-tuned", "Text"]
-    starts = [[c.framework.upper(), c.encoder, "yes" if c.tuned else "no", c.text] for c in plain]
-    tables = [
+    notes = [
+        f"Ours are for {task.description}, after training on {len(pairs):,} pairs.",
+        task.note,
+        published.NOTE,
+        *(f"{encoder} could not be had." for encoder in encoders if encoder not in usable),
+    ]
+    tables = _tables(results[::2], results[1::2], " ".join(filter(None, notes)))
+    for table in tables:
+        table.write(out)
+    _draw([c for c in results[::2] if c.text == "english"], out / "figure-4.png")
+    write_record(out, systems=recipes, data=task.facts | {"pairs": len(pairs)}, seed=seed)
+    return tables
+
+
+def _tables(plain: list[Cell], reranked: list[Cell], note: str) -> list[Table]:
+    header, unknown = ["Framework", "Encoder", "Fine-tuned", "Text"], (None, None)
+    return [
         Table(
             "table-1",
             "Table 1: Success@10 without reranking",
-            [*header, "Mono", "Cross"],
-            [[*start, c.mono, c.cross] for start, c in zip(starts, plain, strict=True)],
+            [*header, "Mono", "Cross", "Paper's mono", "Paper's cross"],
+            [[*c.labels, c.mono, c.cross, *published.TABLE_1.get(c.key, unknown)] for c in plain],
+            note,
         ),
         Table(
             "table-2",
             "Table 2: cross-lingual Success@10 before and after reranking",
-            [*header, "Before", "After"],
+            [*header, "Before", "After", "Paper's before", "Paper's after"],
             [
-                [*start, a.cross, b.cross]
-                for start, a, b in zip(starts, plain, reranked, strict=True)
+                [*a.labels, a.cross, b.cross, *published.TABLE_2.get(a.key, unknown)]
+                for a, b in zip(plain, reranked, strict=True)
             ],
+            note,
         ),
     ]
-    for table in tables:
-        table.write(out)
-    _draw([c for c in plain if c.text == "english"], out / "figure-4.png")
-    write_record(
-        out, systems=recipes, data=semeval.describe(task) | {"pairs": len(pairs)}, seed=seed
-    )
-    return tables
 
 
 def _draw(cells: list[Cell], path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ from dejacheck.research.papers.simba.classifier import (
     fit_classifier,
 )
 from dejacheck.research.papers.simba.scores import classifier_scores, unsupervised_scores
-from dejacheck.research.papers.tables import Table, require_plots, write_record
+from dejacheck.research.papers.tables import Table, models_of, name_of, require_plots, write_record
 from dejacheck.research.training.examples import Example, collect, encode_posts
 from dejacheck.research.training.labels import Labelled
 from dejacheck.search.recipes.recipe import Preparation, Recipe
@@ -170,12 +170,13 @@ def analyse(
     if any(item.post.speaker for item in test):
         ways["debate context"] = Preparation(style="none", context=True)
     pair, everything = ["Unsupervised", "Supervised"], list(groups)
+    labels = {c: name_of(recipe.dense[c].encoder) if c in recipe.dense else c for c in groups}
     tables = [
         Table(
             "single-features",
             "Single features, MAP@5",
             ["Feature", *pair],
-            [[c, *main.both([c])] for c in groups],
+            [[labels[c], *main.both([c])] for c in groups],
         ),
         Table(
             "feature-sets",
@@ -204,8 +205,10 @@ def analyse(
             ["Preparation", *pair],
             [[name, *study(how).both(sets["semantic + lexical"])] for name, how in ways.items()],
         ),
-        _correlations(main.test, everything, out),
+        _correlations(main.test, labels, out),
     ]
+    note = " ".join([f"The semantic features are from {models_of(system)}.", *system.notes])
+    tables = [replace(table, note=note) for table in tables]
     for table in tables:
         table.write(out)
     data = {"train": len(train), "test": len(test)}
@@ -213,11 +216,12 @@ def analyse(
     return tables
 
 
-def _correlations(examples: list[Example], columns: list[str], out: Path) -> Table:
+def _correlations(examples: list[Example], labels: dict[str, str], out: Path) -> Table:
     from matplotlib.figure import Figure
     from scipy.stats import rankdata
 
-    ranks = rankdata(np.concatenate([example.matrix(columns) for example in examples]), axis=0)
+    columns = list(labels.values())
+    ranks = rankdata(np.concatenate([example.matrix(labels) for example in examples]), axis=0)
     with np.errstate(invalid="ignore", divide="ignore"):  # A constant feature has no correlation.
         matrix = np.corrcoef(ranks, rowvar=False)
     figure = Figure(figsize=(9, 8), layout="constrained")

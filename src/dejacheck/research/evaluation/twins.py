@@ -4,12 +4,12 @@ Two fact-checks are twins if their links end in the same words, as a publisher's
 languages do, or if their texts are nearly equal.
 """
 
+import hashlib
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from dejacheck.text.clean import clean
 from dejacheck.text.links import slug_words
@@ -32,11 +32,13 @@ def nearly_equal(
     first: Sequence[str], second: Sequence[str], level: float
 ) -> list[tuple[int, int]]:
     """The places of each such pair of texts."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     grams = TfidfVectorizer(
         analyzer="char", ngram_range=(4, 4), binary=True, max_df=0.02, dtype=np.float32
     )
     rows = grams.fit_transform(clean(text)[:600] for text in (*first, *second))
-    others, pairs = rows[len(first) :].T.tocsr(), []
+    others, pairs = rows[len(first) :].T.tocsr(), list[tuple[int, int]]()
     for start in range(0, len(first), _BLOCK):
         block = rows[start : min(start + _BLOCK, len(first))] @ others
         ours, theirs = (block >= level).nonzero()
@@ -53,4 +55,23 @@ def sharing(keys: Iterable[Hashable]) -> list[tuple[int, int]]:
 def groups(size: int, pairs: Sequence[tuple[int, int]]) -> list[int]:
     """A number for each of `size` items, shared by those that the pairs join."""
     links = coo_array((np.ones(len(pairs)), np.array(pairs).T), (size, size))
-    return connected_components(links, directed=False)[1].tolist()
+    return list(connected_components(links, directed=False)[1].tolist())
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def part_of(key: str, shares: dict[str, int]) -> str:
+    """The split that a key falls in. `shares` are in twentieths."""
+    return [part for part, share in shares.items() for _ in range(share)][int(digest(key), 16) % 20]
+
+
+def parts_of(
+    keys: Sequence[str], joined: list[tuple[int, int]], shares: dict[str, int]
+) -> list[str]:
+    """Each item's split. Items that are joined get that of their lowest key."""
+    numbers, lowest = groups(len(keys), joined), dict[int, str]()
+    for number, key in zip(numbers, keys, strict=True):
+        lowest[number] = min(key, lowest.get(number, key))
+    return [part_of(lowest[number], shares) for number in numbers]
