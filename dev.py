@@ -126,7 +126,7 @@ def main():
             "all",
             lambda: [
                 torch_options(),
-                ["--editable", ".[train,translate,media,papers,tide,ray,dev]"],
+                ["--editable", ".[train,translate,media,papers,tide,ray,parquet,mcp,dev]"],
             ],
         )
         install_pipeline()

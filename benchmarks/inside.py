@@ -68,7 +68,7 @@ def dense_recall(
     shares = []
     with archive.scope() as scope:
         index = scope.index
-        allowed = apply_filters(index, filters)[0]
+        allowed = apply_filters(index, filters, scope.stored)[0]
         if deleted:
             allowed = allowed & (np.random.default_rng(0).random(len(allowed)) > deleted)
         scope = replace(scope, allowed=allowed)

@@ -4,7 +4,14 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dejacheck.errors import ArchiveError, ConflictError, DejacheckError, InputError, SetupError
+from dejacheck.errors import (
+    ArchiveError,
+    ConflictError,
+    DejacheckError,
+    InputError,
+    PluginError,
+    SetupError,
+)
 from dejacheck.records import (
     Changes,
     Evidence,
@@ -14,6 +21,7 @@ from dejacheck.records import (
     Info,
     Match,
     Media,
+    PairResult,
     Post,
     Problem,
     Result,
@@ -24,16 +32,18 @@ from dejacheck.records import (
 if TYPE_CHECKING:
     from dejacheck.archive.archive import Archive
     from dejacheck.desk.cluster import Cluster
+    from dejacheck.desk.inbox.public import Inbox, Story, Tip
     from dejacheck.desk.scan import Finding
     from dejacheck.formats.fact_checks import read_fact_checks
     from dejacheck.formats.files import ReadOptions
     from dejacheck.formats.posts import read_posts
     from dejacheck.formats.trec import read_qrels, read_run
-    from dejacheck.functions import cluster, scan, train, write_run
-    from dejacheck.plugins import Reranker, Retriever
+    from dejacheck.functions import cluster, scan, to_frame, train, verify, write_run
+    from dejacheck.plugins import Encoder, Reranker, Retriever, Verifier
     from dejacheck.research.evaluation.compare import Comparison, compare
     from dejacheck.research.evaluation.metrics import evaluate
     from dejacheck.research.evaluation.sets import DataSet, load_set
+    from dejacheck.search.verifier.chat import ChatVerifier
 
 # Both libraries read these when they are first imported. Worker processes inherit them.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -44,20 +54,25 @@ __all__ = [
     "Archive",
     "ArchiveError",
     "Changes",
+    "ChatVerifier",
     "Cluster",
     "Comparison",
     "ConflictError",
     "DataSet",
     "DejacheckError",
+    "Encoder",
     "Evidence",
     "FactCheck",
     "Feedback",
     "Filters",
     "Finding",
+    "Inbox",
     "Info",
     "InputError",
     "Match",
     "Media",
+    "PairResult",
+    "PluginError",
     "Post",
     "Problem",
     "ReadOptions",
@@ -66,6 +81,9 @@ __all__ = [
     "Retriever",
     "SetupError",
     "SharedPicture",
+    "Story",
+    "Tip",
+    "Verifier",
     "Version",
     "cluster",
     "compare",
@@ -76,7 +94,9 @@ __all__ = [
     "read_qrels",
     "read_run",
     "scan",
+    "to_frame",
     "train",
+    "verify",
     "write_run",
 ]
 
@@ -92,6 +112,14 @@ _LAZY = {
     "scan": "functions",
     "cluster": "functions",
     "train": "functions",
+    "verify": "functions",
+    "to_frame": "functions",
+    "Inbox": "desk.inbox.public",
+    "Story": "desk.inbox.public",
+    "Tip": "desk.inbox.public",
+    "ChatVerifier": "search.verifier.chat",
+    "Encoder": "plugins",
+    "Verifier": "plugins",
     "Reranker": "plugins",
     "Retriever": "plugins",
     "Archive": "archive.archive",

@@ -65,6 +65,7 @@ class Remedy(Enum):
         ": run `dejacheck users add`, or set DEJACHECK_TOKEN, or DEJACHECK_READ_TOKEN for one that "
         "cannot write"
     )
+    CHECK_PLUGIN = ": {}"  # What it said, which may hold a key, so a server does not pass it on.
     SET_TOKEN = ": start the server with DEJACHECK_TOKEN set, and send that token"
 
 
@@ -154,6 +155,14 @@ class ConflictError(InputError):
 
 class SetupError(DejacheckError):
     """A model, extra, program or server is missing."""
+
+
+class PluginError(SetupError):
+    """A plugin raised an error, or gave something that cannot be used."""
+
+
+def is_from_plugin(error: str | None) -> bool:
+    return Message(error or "").remedy is Remedy.CHECK_PLUGIN
 
 
 def missing_extra(extra: str, purpose: str) -> SetupError:

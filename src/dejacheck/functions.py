@@ -1,8 +1,10 @@
-"""The Python functions that do what the commands `scan`, `cluster` and `train` do."""
+"""The Python functions that do what the commands `verify`, `scan`, `cluster` and `train` do."""
 
 import os
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +12,51 @@ from dejacheck.archive.archive import Archive
 from dejacheck.desk import cluster as clustering
 from dejacheck.desk import scan as scanning
 from dejacheck.errors import InputError
-from dejacheck.formats import files, tables, trec
+from dejacheck.formats import files, frames, given, result_rows, tables, trec
 from dejacheck.formats.files import OnProblem
-from dejacheck.records import Filters, Post, Progress, Result, no_progress
+from dejacheck.plugins import Plugins
+from dejacheck.records import Filters, PairResult, Post, Problem, Progress, Result, no_progress
 from dejacheck.research.evaluation.shapes import as_grades, as_run
 from dejacheck.research.training import job, labels
+from dejacheck.search import verifying
+
+
+def verify(
+    post: Any,
+    fact_checks: Any = None,
+    *,
+    system: str | os.PathLike[str] = "default",
+    plugins: Plugins | None = None,
+) -> list[PairResult]:
+    """Judge a post against each of some fact-checks, with no archive. The results are in order.
+
+    A post is a text, a `Post` or a dict. A fact-check is its claim, a `FactCheck` or a dict, and
+    several may be a frame. With no `fact_checks`, the first argument is many pairs: tuples of a
+    post and a fact-check, or rows with the columns `post` and `claim`.
+
+    A pair that cannot be used gets an `error`. Raises `InputError` for a single post that is blank
+    or too long, or if `system` has no verifier, and `SetupError` if a model cannot be had.
+    """
+    chosen = verifying.system_named(os.fspath(system), plugins)
+    if fact_checks is not None:
+        return verifying.of_one_post(chosen, chosen.thresholds, post, fact_checks)
+    if isinstance(post, str | Post):
+        raise InputError("give the fact-checks after the post: verify(post, [claim, ...])")
+    return list(verifying.of_pairs(chosen, chosen.thresholds, post))
+
+
+def to_frame(results: Iterable[Result], like: Any = "pandas", *, all_matches: bool = False) -> Any:
+    """A frame with a row for each result and its best match, or with `all_matches` for each match.
+
+    `like` is `pandas`, `polars` or `pyarrow`, or the frame that the posts came from. The new one
+    is then of its library, and has its pandas index. Raises `InputError` if their lengths differ.
+    """
+    rows = [
+        row
+        for result in ([results] if isinstance(results, Result) else results)
+        for row in islice(result_rows.frame_rows(result), None if all_matches else 1)
+    ]
+    return frames.new_frame(result_rows.FRAME_COLUMNS, rows, like, is_aligned=not all_matches)
 
 
 def write_run(path: str | os.PathLike[str], run: Any, tag: str = "dejacheck") -> None:
@@ -54,7 +96,7 @@ def scan(
 
 def cluster(
     archive: Archive,
-    posts: Iterable[str | Post],
+    posts: Any,
     *,
     filters: Filters | None = None,
     on_problem: OnProblem = files.refuse,
@@ -62,14 +104,19 @@ def cluster(
 ) -> list[clustering.Cluster]:
     """Group posts by claim, largest group first, and look each group up.
 
-    Posts given as strings get ids from 1. Raises `InputError` if the system has no verifier, or
-    `posts` is a single string.
+    They are given as to `Archive.match`, and strings get ids from 1. Raises `InputError` if the
+    system has no verifier, or `posts` is a single string.
     """
     if isinstance(posts, str):
         raise InputError("cluster takes several posts")
-    given = [Post(p, id=str(n)) if isinstance(p, str) else p for n, p in enumerate(posts, 1)]
+    found = []
+    for number, item in enumerate(given.posts_of(posts), 1):
+        if isinstance(item, Result):
+            on_problem(Problem(f"post {number}", item.error or ""))
+        else:
+            found.append(item if item.id else replace(item, id=str(number)))
     return clustering.cluster(
-        archive, given, filters=filters, on_problem=on_problem, progress=progress
+        archive, found, filters=filters, on_problem=on_problem, progress=progress
     )
 
 

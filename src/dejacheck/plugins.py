@@ -1,15 +1,20 @@
-"""A user's own retriever or reranker. A recipe only names one: it never brings the code."""
+"""A user's own part of a system. A recipe only names one: it never brings the code."""
 
 import os
 import pkgutil
-from collections.abc import Mapping, Sequence
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
-from typing import Protocol, runtime_checkable
+from pathlib import Path
+from typing import Any, Literal, Protocol, runtime_checkable
 
-from dejacheck.errors import SetupError
-from dejacheck.records import FactCheck
+from dejacheck.errors import PluginError, Remedy, SetupError
+from dejacheck.records import FactCheck, Relation
 
 VARIABLE = "DEJACHECK_PLUGINS"
+_SHIPPED = {"llm": "dejacheck.search.verifier.chat:ChatVerifier"}
+_LONGEST_DETAIL = 300  # Characters of a plugin's own error.
 
 
 @runtime_checkable
@@ -28,19 +33,54 @@ class Reranker(Protocol):
         """A score for each fact-check. Higher is better."""
 
 
-Plugins = Mapping[str, Retriever | Reranker]
+@runtime_checkable
+class Encoder(Protocol):
+    """A user's own source of embeddings, such as an API, which a recipe can name as a plugin."""
+
+    def encode(self, texts: list[str], role: Literal["query", "document"]) -> Any:
+        """A vector for each text, as an array or as lists. Posts are queries."""
 
 
-def plugin(name: str, given: Plugins) -> object:
+@runtime_checkable
+class Verifier(Protocol):
+    """A user's own judge of the pairs that are in doubt, which a recipe can name as a plugin."""
+
+    def verify(self, post: str, fact_check: FactCheck) -> tuple[Relation, float] | None:
+        """The pair's relation and the probability of the same claim, or None for no opinion."""
+
+
+Plugins = Mapping[str, Retriever | Reranker | Encoder | Verifier]
+_METHODS: dict[type, str] = {
+    Retriever: "retrieve(post, k)",
+    Reranker: "rerank(post, fact_checks)",
+    Encoder: "encode(texts, role)",
+    Verifier: "verify(post, fact_check)",
+}
+
+
+def is_offered(name: str, given: Plugins) -> bool:
+    return name in given or name in os.environ.get(VARIABLE, "").replace(",", " ").split()
+
+
+def plugin(name: str, given: Plugins, kind: type) -> Any:
     """The plugin from `given`, or imported if `DEJACHECK_PLUGINS` allows it. Else `SetupError`."""
+    found: object
     if name in given:
-        return given[name]
-    if name not in os.environ.get(VARIABLE, "").replace(",", " ").split():
+        found = given[name]
+    elif name in _SHIPPED:
+        found = pkgutil.resolve_name(_SHIPPED[name])()
+    elif is_offered(name, given):
+        found = _imported(name)
+    else:
         raise SetupError(
             f"this system needs the plugin {name}. If you trust that code, give it as "
             f"Archive(path, plugins={{{name!r}: ...}}), or set {VARIABLE}={name}"
         )
-    return _imported(name)
+    if isinstance(found, type):
+        raise SetupError(f"the plugin {name} is a class: give an object, {found.__name__}()")
+    if not isinstance(found, kind):
+        raise SetupError(f"the plugin {name} needs a method {_METHODS[kind]}")
+    return found
 
 
 @cache
@@ -52,4 +92,29 @@ def _imported(name: str) -> object:
             f"cannot import the plugin {name} ({error}): name it as module:object, and put the "
             "module on PYTHONPATH"
         ) from error
-    return found() if isinstance(found, type) else found
+    try:
+        return found() if isinstance(found, type) else found
+    except Exception as error:
+        raise SetupError(f"cannot start the plugin {name}: {_described(error)}") from error
+
+
+@contextmanager
+def running(name: str) -> Iterator[None]:
+    """Whatever goes wrong in the block becomes a `PluginError`, which costs only one post."""
+    try:
+        yield
+    except Exception as error:
+        raise failure(name, _described(error)) from error
+
+
+def failure(name: str, detail: str) -> PluginError:
+    return PluginError(f"the plugin {name} failed", Remedy.CHECK_PLUGIN, subject=detail)
+
+
+def _described(error: Exception) -> str:
+    """With the line that raised it, unless that is one of ours."""
+    text = " ".join(str(error).split())[:_LONGEST_DETAIL]
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    if Path(last.filename).is_relative_to(Path(__file__).parent):
+        return text
+    return f"{type(error).__name__}: {text} ({Path(last.filename).name}, line {last.lineno})"

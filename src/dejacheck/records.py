@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -17,8 +17,8 @@ Relation = Literal["same", "denies", "related", "unrelated"]
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the total, which is 0 when unknown."""
 
-POST_LIMIT = 100_000
 _MOST_OF_A_CLIP = 0.7  # The share that makes one clip a cut of another.
+POST_LIMIT = 100_000
 """A post of this many characters or more is refused."""
 FIELD_LIMIT = 2_000_000
 """The most characters in one field of a fact-check."""
@@ -256,6 +256,15 @@ class Evidence:
     warnings: tuple[str, ...] = ()
     pictures: tuple[SharedPicture, ...] = ()
 
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON values, with no thumbnails."""
+        data = {f.name: getattr(self, f.name) for f in fields(self)}
+        data["pictures"] = [
+            {"name": each.name, "time": each.time, "post_time": each.post_time}
+            for each in self.pictures
+        ]
+        return {name: v if isinstance(v, str) else list(v) for name, v in data.items()}
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Match:
@@ -284,15 +293,10 @@ class Match:
         del data["body"]
         if self.fact_check.media:
             data["media"] = [item.summary() for item in self.fact_check.media]
-        evidence = {f.name: getattr(self.evidence, f.name) for f in fields(Evidence)}
-        evidence["pictures"] = [
-            {"name": each.name, "time": each.time, "post_time": each.post_time}
-            for each in self.evidence.pictures
-        ]
         return data | {
             "score": self.score,
             "probability": self.probability,
-            "evidence": {k: v if isinstance(v, str) else list(v) for k, v in evidence.items()},
+            "evidence": self.evidence.to_dict(),
             "group": self.group,
             "ratings_disagree": self.ratings_disagree,
             "relation": self.relation,
@@ -329,18 +333,82 @@ class Result:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Filters:
-    """Limits on which fact-checks may be returned. Both dates are inclusive."""
+class PairResult(Result):
+    """The answer for one post and one fact-check. Its `matches` are that one, if it was judged.
 
-    language: str | None = None
-    publisher: str | None = None
-    rating: str | None = None
+    `fact_check` is None only if the `error` is that it could not be read.
+    """
+
+    fact_check: FactCheck | None = None
+
+    @property
+    def probability(self) -> float | None:
+        return self.matches[0].probability if self.matches else None
+
+    @property
+    def relation(self) -> Relation | None:
+        return self.matches[0].relation if self.matches else None
+
+    @property
+    def verified(self) -> bool:
+        return any(match.verified for match in self.matches)
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.matches[0].evidence if self.matches else Evidence()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "post_id": self.post.id,
+            "fact_check_id": self.fact_check and self.fact_check.id,
+            "status": self.status,
+            "probability": self.probability,
+            "relation": self.relation,
+            "verified": self.verified,
+            "evidence": self.evidence.to_dict(),
+            "unchecked": list(self.unchecked),
+            "notes": list(self.notes),
+            "error": self.error,
+        }
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Filters:
+    """Limits on which fact-checks may be returned. Both dates are inclusive.
+
+    Each of the first three is a value, or several of which any will do. So is each value in
+    `where`, whose keys are the names of the user's own columns, `id` or `claimant`.
+    """
+
+    language: str | Collection[str] | None = None
+    publisher: str | Collection[str] | None = None
+    rating: str | Collection[str] | None = None
     since: dt.date | None = None
     until: dt.date | None = None
+    where: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        if self.since and self.until and self.since > self.until:
+        for name in ("language", "publisher", "rating"):
+            if (given := getattr(self, name)) is not None and not isinstance(given, str):
+                object.__setattr__(self, name, _several(name, given))
+        if not isinstance(self.where, Mapping):
+            raise InputError('give it by column, as {"desk": "health"}', field="where")
+        where = {str(name): _several(name, given) for name, given in self.where.items()}
+        object.__setattr__(self, "where", where)
+        if not all(day is None or isinstance(day, dt.date) for day in (self.since, self.until)):
+            raise InputError("a filter's dates must each be a datetime.date or None")
+        if self.since and self.until and self.since.toordinal() > self.until.toordinal():
             raise InputError(f"the date range is empty: {self.since} is after {self.until}")
+
+
+def _several(name: str, given: object) -> tuple[Any, ...]:
+    """To take no value for no filter would show a caller what it meant to hide."""
+    values = (
+        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    )
+    if not values or any(value is None for value in values):
+        raise InputError(f"the filter on {name} has no value: give one, or leave the filter out")
+    return values
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,9 @@ class _Queue:
 
 class _Pool:
     def __init__(self) -> None:
+        self.start()
+
+    def start(self) -> None:
         self._executor = ThreadPoolExecutor(_THREAD_LIMIT, thread_name_prefix="dejacheck")
         self._changed = threading.Condition()
         self._queues = {True: _Queue(), False: _Queue()}
@@ -125,6 +128,8 @@ class _Pool:
 
 
 _POOL = _Pool()
+if hasattr(os, "register_at_fork"):  # A forked process has none of its parent's threads.
+    os.register_at_fork(after_in_child=_POOL.start)
 
 urgently = _POOL.urgently
 """A context for work that a person is waiting for."""

@@ -18,6 +18,7 @@ OF_THE_CORE = [
     "tests/desk/test_results_sheet.py", "tests/search/test_answers.py",
     "tests/promises/test_frozen.py", "-k", "not agrees_with_transformers",
 ]  # fmt: skip
+OF_PIPELINES = ["tests/archive/test_pipelines.py", "tests/assistant"]
 OF_RESEARCH = ["tests/research", "tests/search/test_translation.py"]
 
 
@@ -28,21 +29,22 @@ def run(*command, **options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("extras", "tool", "tests"),
+    ("extras", "tools", "tests"),
     [
-        ("media", "piper-tts", OF_THE_CORE),
-        ("train,translate,papers,tide,ray", "ir-measures", OF_RESEARCH),
+        ("media", ["piper-tts"], OF_THE_CORE),
+        ("train,translate,papers,tide,ray", ["ir-measures"], OF_RESEARCH),
+        ("parquet,mcp", ["pandas==2.2.2", "polars==1.30"], OF_PIPELINES),
     ],
-    ids=["media", "research"],
+    ids=["media", "research", "pipelines"],
 )
-def test_the_lowest_versions_work(tmp_path, extras, tool, tests):
+def test_the_lowest_versions_work(tmp_path, extras, tools, tests):
     """With an empty cache, so that the models are compiled by these versions too."""
     python, pins = tmp_path / "venv" / "bin" / "python", tmp_path / "pins.txt"
     venv.create(tmp_path / "venv")
     lowest = ["--resolution=lowest-direct", *(f"--extra={name}" for name in extras.split(","))]
     run(sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *lowest, "-o", pins)
     install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
-    run(*install, "--constraint", pins, "--editable", f".[{extras}]", *TOOLS, tool)
+    run(*install, "--constraint", pins, "--editable", f".[{extras}]", *TOOLS, *tools)
     (site,) = tmp_path.glob("venv/lib/*/site-packages")
     for folder in Path(sysconfig.get_path("purelib")).glob("en_core_web_sm*"):  # spaCy's model.
         (site / folder.name).symlink_to(folder)

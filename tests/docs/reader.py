@@ -104,7 +104,13 @@ def assert_same_output(printed, shown):
 
 
 class AnyPlugin:
-    """Stands for the reader's own retriever or reranker."""
+    """Stands for the reader's own plugin of any kind."""
+
+    def encode(self, texts, role):
+        return [[len(text), 40] for text in texts]
+
+    def verify(self, post, fact_check):
+        return "related", 0.1
 
     def retrieve(self, post, k):
         return {"fc-12": 1.0}

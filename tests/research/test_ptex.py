@@ -14,6 +14,7 @@ from dejacheck.models import hub
 from dejacheck.models.base import EncoderSpec, unit
 from dejacheck.research.papers.ptex.ensemble import Ensemble
 from dejacheck.research.papers.ptex.published import ENCODERS
+from dejacheck.research.papers.ptex.task import read_task
 from dejacheck.research.papers.ptex.text import clean_for_ptex
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -129,6 +130,33 @@ def test_the_grid(cli, task, tmp_path):
         assert len((tmp_path / "out" / name).read_text().splitlines()) == 1 + 4
     assert (tmp_path / "out" / "figure-4.png").stat().st_size > 5000
     assert len(json.loads((tmp_path / "out" / "run.json").read_text())["systems"]) == 8
+
+
+def test_the_trial_set_runs_as_it_is_fetched(cli, data, tmp_path):
+    ran = cli("experiment", "semeval", "--out", tmp_path, "--encoder", SMALL)
+    assert "ptex-rerank with all-MiniLM-L6-v2, on the 47 posts" in ran.out
+    mono, cross = (
+        json.loads((tmp_path / f"{name}_predictions.json").read_text())
+        for name in ("monolingual", "crosslingual")
+    )
+    qrels = read_qrels(data / "semeval25-trial" / "trial_data_mapping.csv")
+    assert sorted([*mono, *cross]) == sorted(qrels) and mono and cross
+    assert {len(set(ids)) for ids in (mono | cross).values()} == {10}
+
+
+def test_the_trial_set_is_split_with_no_fact_check_on_both_sides(data):
+    task = read_task(data / "semeval25-trial", None, print, needs_training_posts=True)
+    train, dev = (
+        {id for track in task.tracks.values() for p in track.get(key, ()) for id in task.qrels[p]}
+        for key in ("posts_train", "posts_dev")
+    )
+    assert task.split == "dev" and min(len(train), len(dev)) > 15 and train.isdisjoint(dev)
+
+
+def test_a_set_that_is_not_fetched_is_named(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("DEJACHECK_DATA", str(tmp_path))
+    for command in (("experiment", "ptex"), ("reproduce", "ptex"), ("reproduce", "simba")):
+        assert "run `dejacheck fetch " in cli(*command, "--out", tmp_path / "out").err
 
 
 def test_everything_in_tensorflow(tmp_path):

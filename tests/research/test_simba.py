@@ -253,7 +253,7 @@ def test_training_and_the_tables(cli, write, tmp_path):
         "--out",
         tmp_path / "t",
     )
-    assert "spaCy" in ran.out
+    assert "spaCy" in ran.out and "| all-MiniLM-L6-v2 |" in ran.out and "SBERT" not in ran.out
     assert len((tmp_path / "t" / "single-features.csv").read_text().splitlines()) == 1 + 15
     assert {path.suffix for path in (tmp_path / "t").glob("correlations.*")} == {
         ".md",

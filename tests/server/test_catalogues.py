@@ -24,13 +24,16 @@ REACH_THE_PAGE = [
     "desk/*.py", "desk/inbox/*.py", "desk/team/*.py", "formats/*.py", "ingest/feeds/*.py",
     "media/*.py", "search/*.py", "server/*.py",
 ]  # fmt: skip
+FOR_PROGRAMS = ["formats/frames.py", "formats/given.py", "formats/pairs.py", "desk/inbox/public.py",
+    "search/verifying.py"]  # fmt: skip
 # Parts of the sentences there that only a command or a program can bring about.
 NOT_FOR_THE_PAGE = [
     "qid", "post id", "NAME", "--port", "is not one of", "7 is not valid JSON (7)", "to read back",
     "WhatsApp", "fit the body", "this server's", "server gave", "SiteFilter", "other sites",
     "a post has one file", "others can reach", "tokens must", "was forwarded", "cannot be marked",
     "another fact-check has", "tell a format", "cannot write", "there is no file", "give either",
-    "at least two stories", "the bot has no text", "with the 7 first",
+    "at least two stories", "the bot has no text", "with the 7 first", "under ten results", "it must give",
+    "no fact-check has the column",
 ]  # fmt: skip
 # The patterns whose words the server puts together from parts.
 PUT_TOGETHER = re.compile(
@@ -135,7 +138,8 @@ def raised_in(path):
 
 
 def test_what_the_page_can_be_told_has_a_pattern():
-    paths = [path for part in REACH_THE_PAGE for path in SOURCE.glob(part)]
+    paths = {path for part in REACH_THE_PAGE for path in SOURCE.glob(part)}
+    paths -= {SOURCE / name for name in FOR_PROGRAMS}
     sentences = sorted({text for path in paths for text in raised_in(path)})
     pairs = zip(sentences, in_the_pages_words("hi", sentences), strict=True)
     english = [text for text, shown in pairs if re.search("[a-z]+ [a-z]+ [a-z]+", shown)]

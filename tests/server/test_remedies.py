@@ -36,7 +36,7 @@ COMMAND_LINE_ONLY = (
     "media/tesseract.py",  # Tesseract's own flags.
     "models/transformer.py",  # --device
     "research/evaluation/",
-    "research/papers/ptex/semeval.py",
+    "research/papers/ptex/task.py",
     "research/papers/simba/experiment.py",
     "research/training/",
     "search/recipes/choosing.py",  # --system and --encoder

@@ -28,7 +28,17 @@ from dejacheck.archive.store.feeds import Feeds
 from dejacheck.archive.store.folder import copy_of, size_of
 from dejacheck.archive.store.merging import OnConflict, Rules
 from dejacheck.archive.store.settings import Settings
-from dejacheck.errors import ArchiveError, InputError, Message, Remedy, SetupError
+from dejacheck.errors import (
+    ArchiveError,
+    InputError,
+    Message,
+    PluginError,
+    Remedy,
+    SetupError,
+    is_from_plugin,
+)
+from dejacheck.formats import files, given
+from dejacheck.formats.files import ReadOptions
 from dejacheck.media.contents import all_to_keep, with_fingerprints
 from dejacheck.plugins import Plugins
 from dejacheck.records import (
@@ -54,6 +64,9 @@ from dejacheck.search.scope import Scope
 from dejacheck.workers import urgently
 
 StrPath = str | os.PathLike[str]
+Frame = Any
+"""Of pandas, Polars or Arrow, none of which need be installed."""
+GivenRecords = Iterable[FactCheck | Mapping[str, Any] | str] | Frame
 
 
 class Archive:
@@ -61,7 +74,8 @@ class Archive:
 
     `Archive(path)` opens one, or raises `ArchiveError`, and `Archive.create(path)` makes one. An
     archive holds no lock or connection between calls, so there is nothing to close, and threads may
-    share it. `plugins` holds the retrievers and rerankers that its recipe names.
+    share it. `plugins` holds the user's own parts that its recipe names. It can be pickled, as its
+    path and its plugins.
 
     docs/api.md lists what is public. The rest is for the other parts of dejacheck.
     """
@@ -74,6 +88,9 @@ class Archive:
         self.feeds = Feeds(self._store.database)
         self.settings = Settings(self._store.database)
         self.personal_data = self._store.database.personal
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), plugins=self._store.plugins), (self.path.resolve(),)
 
     @classmethod
     def create(
@@ -88,8 +105,9 @@ class Archive:
     ) -> Archive:
         """Make an empty archive, downloading its models.
 
-        `system` is a built-in name, a TOML recipe or a trained folder. `encoder`, a hub name or a
-        folder, replaces its encoders, and `adapter=False` runs them without their fine-tuning.
+        `system` is a built-in name, a TOML recipe or a trained folder. `encoder`, a hub name, a
+        folder or a plugin, replaces its encoders, and `adapter=False` runs them without their
+        fine-tuning.
 
         Raises `ArchiveError` if the folder is in use, `InputError` for a wrong recipe, and
         `SetupError` if a model cannot be had.
@@ -101,7 +119,7 @@ class Archive:
         elif folder.is_file() or any(not item.name.startswith(".") for item in folder.glob("*")):
             raise ArchiveError(f"{folder} holds something else: name a new or empty folder")
         else:
-            ready = upkeep.made_ready(load_system(os.fspath(system), encoder, adapter))
+            ready = upkeep.made_ready(load_system(os.fspath(system), encoder, adapter, plugins))
             database.Database.create(folder, systems.settings_of(ready), ready.parts)
         return cls(folder, plugins=plugins)
 
@@ -109,7 +127,7 @@ class Archive:
 
     def search(
         self,
-        post: str | Post,
+        post: str | Post | Mapping[str, Any],
         k: int = 10,
         *,
         filters: Filters | None = None,
@@ -118,10 +136,13 @@ class Archive:
         """The `k` best fact-checks for a post, and its status. It goes before any batch work.
 
         `translator` names a model that gives English. Raises `InputError` for a post that is blank,
-        too long or has a file that cannot be read, and `SetupError` if that takes a missing extra.
+        too long or has a file that cannot be read, `SetupError` if that takes a missing extra, and
+        `PluginError` if a plugin fails.
         """
         with urgently():
             (result,) = self.match([post], k, filters=filters, translator=translator)
+        if is_from_plugin(result.error):
+            raise PluginError(result.error or "")
         if result.error:
             if Message(result.error).remedy is Remedy.INSTALL_EXTRA:
                 raise SetupError(result.error)
@@ -130,20 +151,25 @@ class Archive:
 
     def match(
         self,
-        posts: Iterable[str | Post],
+        posts: Iterable[str | Post | Mapping[str, Any]] | Frame,
         k: int = 10,
         *,
         filters: Filters | None = None,
         translator: str | None = None,
     ) -> Iterator[Result]:
-        """`search` for each post, in order. A refused post gets a result with an `error`."""
+        """`search` for each post, in order. A refused post gets a result with an `error`.
+
+        A list or a frame is looked up in batches. Of a stream, such as a generator, each post is
+        answered before the next is read.
+        """
         if k < 1:
             raise InputError("k must be at least 1")
         if isinstance(posts, str):
             raise InputError("match takes several posts: use search for one")
         self.system.check_fitted()
-        given = (Post(post) if isinstance(post, str) else post for post in posts)
-        return searching.match(self._store, given, k, filters or Filters(), translator)
+        batch = 1 if given.is_stream(posts) else searching.BATCH
+        found = given.posts_of(posts)
+        return searching.match(self._store, found, k, filters or Filters(), translator, batch)
 
     def scope(self) -> AbstractContextManager[Scope]:
         """The archive at one moment, for running single stages of a search, as training does."""
@@ -153,7 +179,7 @@ class Archive:
 
     def add(
         self,
-        records: Iterable[FactCheck] | Mapping[str, Iterable[FactCheck]],
+        records: GivenRecords | Mapping[str, GivenRecords],
         *,
         replace: bool = False,
         on_conflict: OnConflict | None = None,
@@ -170,17 +196,25 @@ class Archive:
         `replace` undoes those, and makes `overwrite` the default. Records may be given by the name
         of their source, and `sync` then withdraws those that no source has any longer. Of media,
         only fingerprints and thumbnails are kept.
+
+        Dicts and a frame's rows are read as a file's are. A bad one goes to `on_problem`, and
+        without that it raises `InputError`.
         """
-        if sync and not isinstance(records, Mapping):
+        if sync and not given.is_by_source(records):
             raise InputError("to sync, give the records by source: {'name': records}")
         report = on_problem or (lambda problem: None)
         rules = Rules.chosen(on_conflict, replace=replace, sync=sync)
-        read = partial(with_fingerprints, stored_media=self.media_of, on_problem=report)
-        if isinstance(records, Mapping):
-            records = {name: read(own) for name, own in records.items()}
+
+        def read(items: GivenRecords) -> Iterable[FactCheck]:
+            found = given.fact_checks_of(items, ReadOptions(), on_problem or files.refuse)
+            return with_fingerprints(found, self.media_of, report)
+
+        incoming: Iterable[FactCheck] | Mapping[str, Iterable[FactCheck]]
+        if given.is_by_source(records):
+            incoming = {name: read(own) for name, own in records.items()}
         else:
-            records = read(records)
-        changes = adding.add(self._store, records, rules, report, progress)
+            incoming = read(records)
+        changes = adding.add(self._store, incoming, rules, report, progress)
         if embed:
             self.embed(progress=progress)
         return changes
@@ -350,7 +384,7 @@ class Archive:
         `embed`. It raises what `create` does, before anything changes.
         """
         if system is not None:
-            wanted = load_system(os.fspath(system), encoder, adapter)
+            wanted = load_system(os.fspath(system), encoder, adapter, self._store.plugins)
         elif encoder or not adapter:
             with self._store.database.read() as connection:
                 wanted = self._store.newer_system(connection) or self._store.system(connection)

@@ -7,8 +7,7 @@ import numpy as np
 
 from dejacheck.archive.store import fact_checks
 from dejacheck.archive.store.sqlite import Connection
-from dejacheck.records import Filters
-from dejacheck.search.filters import apply_filters
+from dejacheck.search.filters import of_publishers
 from dejacheck.search.index.postings import Positions
 from dejacheck.search.index.reader import Index, Mask
 from dejacheck.search.index.terms import hashed
@@ -59,7 +58,7 @@ def named_by(index: Index, connection: Connection, text: str) -> Mask:
     if link := canonical_link(text):
         found[_with_link(index, connection, link)] = True
     else:
-        found |= apply_filters(index, Filters(publisher=text))[0]
+        found |= index.live & of_publishers(index, [text])
     record = fact_checks.current(connection, text.encode(errors="replace").decode())
     if record and (position := index.position_of(record.row)) is not None:
         found[position] = True
@@ -71,7 +70,7 @@ def _with_link(index: Index, connection: Connection, link: str) -> list[int]:
     if index.system.recipe.links:
         positions = holders(index, LINKS.index, hashed([link]))
     else:
-        positions = np.flatnonzero(apply_filters(index, Filters(publisher=link))[0])
+        positions = np.flatnonzero(of_publishers(index, [link]))
     places = positions[index.live[positions]].tolist()
     documents = index.documents(places, partial(fact_checks.by_row, connection))
     return [at for at, each in zip(places, documents, strict=True) if link in each.links]

@@ -8,6 +8,7 @@ from itertools import islice
 
 from dejacheck.archive.browse import containing, named_by, newest_first
 from dejacheck.archive.indexing.indexed_store import IndexedStore
+from dejacheck.archive.indexing.snapshot import Snapshot
 from dejacheck.archive.store import fact_checks
 from dejacheck.records import FactCheck, Filters
 from dejacheck.search.filters import apply_filters
@@ -37,7 +38,7 @@ class Catalogue:
         The keywords may also be a fact-check's id, link or publisher.
         """
         with self._store.reading() as (connection, index):
-            allowed, _ = apply_filters(index, filters)
+            allowed, _ = apply_filters(index, filters, Snapshot(connection, self._store.vectors))
             if keywords.strip():
                 named = not by_words_alone and named_by(index, connection, keywords.strip())
                 allowed = containing(index, connection, keywords, allowed) | (allowed & named)
@@ -55,13 +56,15 @@ class Catalogue:
 
     def count(self, filters: Filters) -> int:
         """How many fact-checks pass the filters."""
-        with self._store.reading() as (_, index):
-            return int(apply_filters(index, filters)[0].sum())
+        with self._store.reading() as (connection, index):
+            return int(
+                apply_filters(index, filters, Snapshot(connection, self._store.vectors))[0].sum()
+            )
 
     def passing(self, ids: Iterable[str], filters: Filters) -> set[str]:
         """Those of the ids whose fact-checks pass the filters."""
         with self._store.reading() as (connection, index):
-            allowed, _ = apply_filters(index, filters)
+            allowed, _ = apply_filters(index, filters, Snapshot(connection, self._store.vectors))
             stored = filter(None, (fact_checks.current(connection, id) for id in ids))
             places = {record.id: index.position_of(record.row) for record in stored}
         return {id for id, at in places.items() if at is not None and allowed[at]}

@@ -14,26 +14,39 @@ from dejacheck.search.filters import apply_filters
 from dejacheck.search.post_text import notes_on_unread, with_all_text
 from dejacheck.workers import MOST_THREADS, in_threads
 
-_BATCH = 128
+BATCH = 128
 _POSTS_A_TASK = 4
 
 
 def match(
-    store: IndexedStore, posts: Iterable[Post], k: int, filters: Filters, translator: str | None
+    store: IndexedStore,
+    posts: Iterable[Post | Result],
+    k: int,
+    filters: Filters,
+    translator: str | None,
+    batch: int,
 ) -> Iterator[Result]:
-    """A result for each post, in order. A post that is refused gets one with an `error`."""
+    """A result for each post, in order. A post that is refused gets one with an `error`.
+
+    A result among the `posts` is of one that was refused already.
+    """
     waiting = iter(posts)
-    while batch := list(islice(waiting, _BATCH)):
-        yield from _match_batch(store, batch, k, filters, translator)
+    while some := list(islice(waiting, batch)):
+        yield from _match_batch(store, some, k, filters, translator)
 
 
 def _match_batch(
-    store: IndexedStore, posts: list[Post], k: int, filters: Filters, translator: str | None
+    store: IndexedStore,
+    items: list[Post | Result],
+    k: int,
+    filters: Filters,
+    translator: str | None,
 ) -> list[Result]:
-    results: dict[int, Result] = {}
+    results = {number: item for number, item in enumerate(items) if isinstance(item, Result)}
+    posts = {number: item for number, item in enumerate(items) if isinstance(item, Post)}
     whole: dict[int, Post] = {}
-    compares_pictures = any(post.image or post.media for post in posts) and _has_pictures(store)
-    for number, post in enumerate(posts):
+    compares_pictures = any(p.image or p.media for p in posts.values()) and _has_pictures(store)
+    for number, post in posts.items():
         try:
             whole[number] = with_all_text(post, translator, with_frames=compares_pictures)
         except InputError as error:
@@ -45,7 +58,7 @@ def _match_batch(
     for number, result in zip(whole, found, strict=True):
         all_notes = (*result.notes, *notes_on_unread(result.post), *notes)
         results[number] = replace(result, notes=all_notes)
-    return [results[number] for number in range(len(posts))]
+    return [results[number] for number in range(len(items))]
 
 
 def _has_pictures(store: IndexedStore) -> bool:
@@ -68,7 +81,7 @@ def _side_by_side(store: IndexedStore, posts: list[Post], k: int, filters: Filte
 def _search(store: IndexedStore, k: int, filters: Filters, posts: list[Post]) -> list[Result]:
     with store.scope() as scope:
         index = scope.index
-        allowed, notes = apply_filters(index, filters)
+        allowed, notes = apply_filters(index, filters, scope.stored)
         if index.embedded < 1:
             notes.append(
                 Message(

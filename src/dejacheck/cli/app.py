@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from dejacheck import __version__
 from dejacheck.cli import (
     archives,
+    engine,
     experiments,
     inbox,
     lookup,
@@ -29,6 +30,7 @@ from dejacheck.errors import DejacheckError
 HELP_SECTIONS = {
     "Everyday commands": ("demo", "add", "search", "match", "serve"),
     "At the desk": ("inbox", "report", "scan", "cluster", "users", "tokens"),
+    "In other systems": ("verify", "mcp"),
     "Fact-checks": ("find", "edit", "remove", "history", "restore", "export"),
     "Feeds": ("sources", "refresh"),
     "Looking after an archive": ("info", "backup", "check", "embed", "thresholds", "upgrade"),
@@ -60,7 +62,7 @@ app = typer.Typer(
 inbox.commands.add_typer(stories.commands)
 inbox.commands.add_typer(replying.commands)
 for group in (
-    *(lookup, archives, records, newsroom, serving),
+    *(lookup, engine, archives, records, newsroom, serving),
     *(inbox, team, sources, research, experiments),
 ):
     app.add_typer(group.commands)

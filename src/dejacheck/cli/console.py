@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dejacheck.records import FactCheck, Match, Media, Problem, Progress, Result
 
 _LOG_SECONDS = 15
-_HEADLINES = {
+HEADLINES = {
     "match": "Checked before: the same claim has a fact-check.",
     "possible": "Possibly checked before: compare the claims.",
     "none": "Not found. The nearest fact-checks are probably about other claims.",
@@ -110,7 +110,7 @@ def show_result(result: Result) -> None:
     if isinstance(media := result.post.media, Media) and media.words:
         say(f"{'Heard' if media.seconds else 'Read'}: {media.words[:2000]}")
     if result.status and (result.matches or result.status != "none"):
-        say(_HEADLINES[result.status])
+        say(HEADLINES[result.status])
     elif not result.matches:
         say("Not found.")
     else:
@@ -123,7 +123,7 @@ def show_result(result: Result) -> None:
         say(f"{number}. {heading(first.fact_check)}")
         sure = probability_text(first) if result.status else f"score {first.score:.2f}"
         say(f"{details(first.fact_check)} · {sure}", 3)
-        _show_evidence(first, result)
+        show_evidence(first, result)
         for copy in copies:
             say(f"Also: {details(copy.fact_check)}", 3)
         if first.ratings_disagree:
@@ -157,7 +157,7 @@ def details(record: FactCheck) -> str:
     return " · ".join(map(str, filter(None, (*parts, f"id {record.id}"))))
 
 
-def _show_evidence(match: Match, result: Result) -> None:
+def show_evidence(match: Match, result: Result) -> None:
     from dejacheck.formats.transcripts import clock
 
     found = match.evidence

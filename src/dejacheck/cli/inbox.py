@@ -134,7 +134,9 @@ def list_stories(
     tag: Annotated[str | None, typer.Option(help="Only those with this tag.")] = None,
     assignee: Annotated[str | None, typer.Option(metavar="NAME", help="Only theirs.")] = None,
     channel: Annotated[str | None, typer.Option(help="Only tips from this channel.")] = None,
-    language: opt.Language = None,
+    language: Annotated[
+        str | None, typer.Option("--language", "--lang", help="Only this language, such as pt.")
+    ] = None,
     since: opt.Since = None,
     until: opt.Until = None,
     top: Annotated[int, typer.Option(min=1, help="How many to print. JSON has all.")] = 20,

@@ -70,6 +70,7 @@ def search(
     rating: opt.Rating = None,
     since: opt.Since = None,
     until: opt.Until = None,
+    where: opt.Where = None,
     translator: opt.Translator = None,
 ) -> None:
     """Look up one post.
@@ -83,7 +84,7 @@ def search(
     from dejacheck.desk.privacy import Privacy
 
     opened = opt.opened(archive)
-    filters = opt.filters(language, publisher, rating, since, until)
+    filters = opt.filters(language, publisher, rating, since, until, where)
     if text == "-":
         text = decode(sys.stdin.buffer.read(4 * POST_LIMIT + 4), "standard input")
     post = Post(text, image=image, media=media, date=opt.day("date", date))
@@ -99,13 +100,19 @@ def search(
 def match(
     archive: opt.ArchivePath,
     posts: opt.PostsPath,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .run, .jsonl, .csv or .xlsx file.")],
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE", help="A .xlsx, .csv, .jsonl, .parquet or .run file, or SemEval's .json."
+        ),
+    ],
     k: opt.K = 10,
     language: opt.Language = None,
     publisher: opt.Publisher = None,
     rating: opt.Rating = None,
     since: opt.Since = None,
     until: opt.Until = None,
+    where: opt.Where = None,
     translator: opt.Translator = None,
     column: opt.Column = None,
     encoding: opt.Encoding = None,
@@ -126,14 +133,16 @@ def match(
     from dejacheck.desk import results_sheet
     from dejacheck.desk.batch import each_once
     from dejacheck.desk.privacy import Privacy
-    from dejacheck.formats import output
+    from dejacheck.formats import output, submission
     from dejacheck.formats.posts import posts_of, read_sheets
     from dejacheck.formats.transcripts import with_context
 
     opened = opt.opened(archive)
-    filters = opt.filters(language, publisher, rating, since, until)
-    is_workbook = output.check_name(out, output.RESULTS) == ".xlsx"
+    filters = opt.filters(language, publisher, rating, since, until, where)
+    suffix = output.check_name(out, output.RESULTS)
+    is_workbook = suffix == ".xlsx"
     k = min(k, results_sheet.SHOWN) if is_workbook else k
+    k = submission.LENGTH if suffix == ".json" else k
     problems = console.Problems()
     options = parse_options(column, encoding, header_row=header_row)
     sheets = read_sheets(posts, options, problems, keeps_looks=is_workbook)
@@ -171,7 +180,13 @@ def match(
             )
         else:
             written = results if unmasked else map(privacy.result, results)
-            output.write_results(out, written, opened.info().system, problems)
+            if suffix == ".json":
+                unread = (row.given_id for sheet in sheets for row in sheet.rows if row.note)
+                ids = [id if unmasked else privacy.id(id) for id in unread if id]
+                pool = opened.catalogue.find("", filters, slice(submission.LENGTH))[0]
+                submission.write_results(out, written, ids, [each.id for each in pool], problems)
+            else:
+                output.write_results(out, written, opened.info().system, problems)
     for text, count in notes.items():
         console.note(text if count == statuses.total() else f"{count:,} post(s): {text}")
     counts = "".join(f"{count:,} {status}, " for status, count in statuses.most_common())

@@ -33,6 +33,7 @@ def scan(
     rating: opt.Rating = None,
     since: opt.Since = None,
     until: opt.Until = None,
+    where: opt.Where = None,
     encoding: opt.Encoding = None,
     whisper: opt.Whisper = None,
 ) -> None:
@@ -49,7 +50,7 @@ def scan(
     from dejacheck.text.masking import masked_name
 
     opened = opt.opened(archive)
-    filters = opt.filters(language, publisher, rating, since, until)
+    filters = opt.filters(language, publisher, rating, since, until, where)
     kind = out and output.check_name(out, (".html", ".jsonl"))
     live = file == "-"
     with console.progress_bars() as progress:
@@ -67,8 +68,8 @@ def scan(
                 print(output.to_json(finding.to_dict()), flush=True)
             elif finding.matches:
                 sentence = finding.sentence
-                where = ", ".join(filter(None, (sentence.place, sentence.speaker)))
-                console.say(f"[{where}] {sentence.text}")
+                place = ", ".join(filter(None, (sentence.place, sentence.speaker)))
+                console.say(f"[{place}] {sentence.text}")
                 console.show_match(finding.matches[0])
                 sys.stdout.flush()
     except KeyboardInterrupt:  # The usual end of a live transcript, which still wants its report.
@@ -102,6 +103,7 @@ def cluster(
     rating: opt.Rating = None,
     since: opt.Since = None,
     until: opt.Until = None,
+    where: opt.Where = None,
     column: opt.Column = None,
     encoding: opt.Encoding = None,
     header_row: opt.HeaderRow = None,
@@ -120,7 +122,7 @@ def cluster(
 
     opened = opt.opened(archive)
     problems = console.Problems()
-    filters = opt.filters(language, publisher, rating, since, until)
+    filters = opt.filters(language, publisher, rating, since, until, where)
     if out:
         output.check_name(out, clustering.OUTPUTS)
     options = files.parse_options(column, encoding, header_row=header_row)
@@ -168,6 +170,7 @@ def report(
     archive: opt.ArchivePath,
     since: opt.Since = None,
     until: opt.Until = None,
+    where: opt.Where = None,
     out: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="A .html page with charts, or a .xlsx spreadsheet."),

@@ -9,6 +9,7 @@ import typer
 
 from dejacheck.cli import console
 from dejacheck.errors import InputError
+from dejacheck.formats.files import parse_where
 from dejacheck.records import Filters
 
 if TYPE_CHECKING:
@@ -19,11 +20,21 @@ PostsPath = Annotated[Path, typer.Argument(metavar="POSTS", help="A file of post
 K = Annotated[int, typer.Option("-k", min=1, help="How many matches to give.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Language = Annotated[
-    str | None, typer.Option("--language", "--lang", help="Only this language, such as pt.")
+    list[str] | None,
+    typer.Option("--language", "--lang", help="Only this language, such as pt. Repeat for more."),
 ]
-Publisher = Annotated[str | None, typer.Option(help="Only this publisher, by name or site.")]
+Publisher = Annotated[
+    list[str] | None, typer.Option(help="Only this publisher, by name or site. Repeat for more.")
+]
 Rating = Annotated[
-    str | None, typer.Option(help="Only false, misleading, true, other, or an exact wording.")
+    list[str] | None,
+    typer.Option(help="Only false, misleading, true, other, or an exact wording. Repeat for more."),
+]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=VALUE", help="Only this value of your own column. Repeat for more."
+    ),
 ]
 Since = Annotated[
     str | None, typer.Option(metavar="DATE", help="Only from this day, as 2024-01-31.")
@@ -119,11 +130,18 @@ def day(name: str, text: str | None) -> dt.date | None:
 
 
 def filters(
-    language: str | None,
-    publisher: str | None,
-    rating: str | None,
+    language: list[str] | None,
+    publisher: list[str] | None,
+    rating: list[str] | None,
     since: str | None,
     until: str | None,
+    where: list[str] | None,
 ) -> Filters:
-    first, last = day("since", since), day("until", until)
-    return Filters(language=language, publisher=publisher, rating=rating, since=first, until=last)
+    return Filters(
+        language=language or None,
+        publisher=publisher or None,
+        rating=rating or None,
+        since=day("since", since),
+        until=day("until", until),
+        where=parse_where(where or ()),
+    )

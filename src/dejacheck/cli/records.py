@@ -27,6 +27,7 @@ def find(
     rating: opt.Rating = None,
     since: opt.Since = None,
     until: opt.Until = None,
+    where: opt.Where = None,
 ) -> None:
     """List fact-checks by their words, newest first.
 
@@ -36,7 +37,7 @@ def find(
     Example:
       dejacheck find my-archive lemon water --rating false
     """
-    filters = opt.filters(language, publisher, rating, since, until)
+    filters = opt.filters(language, publisher, rating, since, until, where)
     page = slice(offset, offset + limit)
     records, total = opt.opened(archive).catalogue.find(" ".join(words or ()), filters, page)
     if as_json:

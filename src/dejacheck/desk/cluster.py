@@ -10,9 +10,10 @@ import numpy as np
 from dejacheck.archive.archive import Archive
 from dejacheck.errors import InputError
 from dejacheck.formats import output, tables
-from dejacheck.formats.files import OnProblem, refuse
+from dejacheck.formats.files import OnProblem, Unread, refuse
 from dejacheck.formats.looks import Styled, styled
 from dejacheck.formats.post_rows import Sheet
+from dejacheck.formats.result_rows import warnings_of
 from dejacheck.formats.sheets import Link, write_sheet
 from dejacheck.records import (
     POST_LIMIT,
@@ -97,7 +98,8 @@ def cluster(
             by_links.setdefault(links, []).append(post)
         else:
             (unread if is_unread or post.id in unread_ids else claimless).append(post)
-    looked_up = _looked_up(archive, [*by_text.values(), *by_links.values()], filters, progress)
+    copies = [*by_text.values(), *by_links.values()]
+    looked_up = _looked_up(archive, copies, filters, on_problem, progress)
     checked: dict[str, list[Cluster]] = {}
     open_claims: list[tuple[Cluster, str]] = []
     found = []
@@ -165,14 +167,20 @@ def _within_limit(post: Post) -> Post:
 
 
 def _looked_up(
-    archive: Archive, copies: list[list[Post]], filters: Filters | None, progress: Progress
+    archive: Archive,
+    copies: list[list[Post]],
+    filters: Filters | None,
+    on_problem: OnProblem,
+    progress: Progress,
 ) -> Iterator[tuple[Cluster, str]]:
     """Each wording's own answer, since a group's must not call an unchecked post checked.
 
     A post that adds a new claim to a checked one comes with that claim, and counts as unchecked.
     """
-    results = archive.match((_within_limit(same[0]) for same in copies), 1, filters=filters)
+    results = archive.match([_within_limit(same[0]) for same in copies], 1, filters=filters)
     for number, (same, result) in enumerate(zip(copies, results, strict=True), 1):
+        if result.error:
+            on_problem(Unread(f"post {result.post.id}", result.error))
         if result.status in {"match", "possible"} and not result.unchecked:
             yield Cluster(tuple(same), result.status, result.matches[0]), ""
         else:
@@ -205,7 +213,7 @@ def _warnings(found: Cluster, post: Post) -> str:
     if not found.best:
         return ""
     is_first = post.text == found.posts[0].text
-    return output.warnings_of(found.best if is_first else replace(found.best, evidence=Evidence()))
+    return warnings_of(found.best if is_first else replace(found.best, evidence=Evidence()))
 
 
 def styled_cells(sheets: Iterable[Sheet], shown_id: Callable[[str], str] = str) -> OwnCells:

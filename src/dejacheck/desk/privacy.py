@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from dejacheck.desk.cluster import Cluster, OwnCells, styled_cells
@@ -21,6 +21,7 @@ from dejacheck.records import Match, Media, Post, Problem, Result
 from dejacheck.text.masking import is_personal, masked, personal_values
 from dejacheck.text.personal_numbers import PHONE, SHORTEST_PHONE
 
+AnyResult = TypeVar("AnyResult", bound=Result)
 _WORD = re.compile(r"\d+|(?<![\w\[-])[^\W\d]+")
 _COUNT = re.compile(r"-?(?!0\d)\d+(?:[.,]\d+)?(?:e[+-]?\d+)?", re.IGNORECASE)
 # A long number in such a column is a count. "Comments" and "How to reach you" hold free text.
@@ -82,7 +83,7 @@ class Privacy:
             after=masked(post.after),
         )
 
-    def result(self, result: Result) -> Result:
+    def result(self, result: AnyResult) -> AnyResult:
         safe = _masking_quotes_of([result.post])
         return replace(
             result,

@@ -12,8 +12,8 @@ from dejacheck.desk.privacy import Privacy
 from dejacheck.desk.replies import Replies
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.looks import styled
-from dejacheck.formats.output import warnings_of
 from dejacheck.formats.post_rows import Row, Sheet
+from dejacheck.formats.result_rows import warnings_of
 from dejacheck.formats.sheets import Link, Page, write_workbook
 from dejacheck.records import Match, Result
 from dejacheck.text.variants import variant_key

@@ -8,7 +8,7 @@ from typing import Any
 
 from dejacheck.archive.archive import Archive
 from dejacheck.desk.privacy import masked_matches
-from dejacheck.errors import SetupError
+from dejacheck.errors import PluginError, SetupError
 from dejacheck.formats import files, tables, word
 from dejacheck.formats.media_files import NEEDS_EXTRA, has_media_extra, is_recording
 from dejacheck.formats.transcripts import Sentence, clock, read_sentences
@@ -74,11 +74,13 @@ def scan(
 
     def flagged(texts: Iterable[str]) -> dict[str, tuple[Match, ...]]:
         wanted = [t for t in dict.fromkeys(texts) if _can_be_looked_up(t)]
+        results = dict(zip(wanted, archive.match(wanted, _SHOWN, filters=filters), strict=True))
+        # A sentence with no flag would pass for one that has no fact-check.
+        if errors := [result.error for result in results.values() if result.error]:
+            raise PluginError(errors[0])
         return {
             text: tuple(m for m in result.matches if (m.probability or 0) >= threshold)
-            for text, result in zip(
-                wanted, archive.match(wanted, _SHOWN, filters=filters), strict=True
-            )
+            for text, result in results.items()
         }
 
     sentences, last = read_sentences(lines), Finding(Sentence("", "", ""), ())

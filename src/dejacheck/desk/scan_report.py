@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from dejacheck.desk.scan import Finding
-from dejacheck.formats.output import warnings_of
+from dejacheck.formats.result_rows import warnings_of
 from dejacheck.records import Match
 from dejacheck.text.links import is_web_link
 from dejacheck.text.masking import masked

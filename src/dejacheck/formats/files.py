@@ -4,7 +4,7 @@ import gzip
 import logging
 import os
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -85,6 +85,18 @@ def parse_options(
         id_prefix=id_prefix,
         header_row=header_row,
     )
+
+
+def parse_where(conditions: Iterable[str]) -> dict[str, list[str]]:
+    """Each column's values, from COLUMN=VALUE. Raises `InputError` for any other text."""
+    found: dict[str, list[str]] = {}
+    for text in conditions:
+        column, _, value = map(str.strip, text.partition("="))
+        if not (column and value):
+            cause = "write it as COLUMN=VALUE, such as desk=health"
+            raise InputError(cause, field="where", value=text or '""')
+        found.setdefault(column, []).append(value)
+    return found
 
 
 def refuse(problem: Problem) -> None:

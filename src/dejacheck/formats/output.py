@@ -2,26 +2,29 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from dejacheck.errors import InputError
-from dejacheck.formats import claimreview, files, tables, trec
+from dejacheck.formats import claimreview, files, parquet, result_rows, tables, trec
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.media_files import FINGERPRINT, names_media
 from dejacheck.formats.sheets import Link, write_sheet
-from dejacheck.records import FIELDS, FactCheck, Match, Media, Result
+from dejacheck.records import FIELDS, FactCheck, Media, Result
 
 EXPORTS = (".jsonl", ".csv", ".tsv", ".xlsx", ".jsonld", ".json")
-RESULTS = (".run", ".jsonl", ".csv", ".tsv", ".xlsx")
+VERDICTS = (".jsonl", ".csv", ".tsv", ".xlsx", parquet.SUFFIX)
+RESULTS = (".run", ".json", *VERDICTS)
 
 
 def check_name(path: Path, allowed: tuple[str, ...]) -> str:
     """The file's extension. Raises `InputError` if it is not `allowed` or cannot be written."""
     suffix = files.suffix_of(path)
-    if suffix not in allowed or path.name.lower().endswith(".xlsx.gz"):
+    if suffix not in allowed or path.name.lower().endswith((".xlsx.gz", ".parquet.gz")):
         raise InputError(f"cannot tell a format from {path.name}: end it in {', '.join(allowed)}")
+    if suffix == parquet.SUFFIX:
+        parquet.check_installed()
     files.check_writable(path)
     return suffix
 
@@ -106,53 +109,16 @@ def _fingerprint_file(media: Media, folder: Path) -> str:
 
 
 def write_results(path: Path, results: Iterable[Result], tag: str, on_problem: OnProblem) -> None:
-    """Write a run, JSON Lines, CSV or TSV. Workbooks are written by desk/results_sheet.py."""
-    suffix = check_name(path, RESULTS[:-1])
+    """Write a run, JSON Lines, Parquet, or a plain sheet with a row for each match."""
+    suffix = files.suffix_of(path)
     if suffix == ".run":
         run = ((r.post.id, [(m.fact_check.id, m.score) for m in r.matches]) for r in results)
         trec.write_ranked(path, run, tag, on_problem)
     elif suffix == ".jsonl":
         write_lines(path, (result.to_dict() for result in results))
+    elif suffix == parquet.SUFFIX:
+        rows = [row for result in results for row in result_rows.frame_rows(result)]
+        parquet.write_rows(path, result_rows.FRAME_COLUMNS, rows)
     else:
-        write_sheet(
-            path, _MATCH_COLUMNS, (row for r in results for row in _match_rows(r)), on_problem
-        )
-
-
-_SHOWN = ("id", "claim", "title", "rating", "publisher", "date", "language", "url")
-_MATCH_COLUMNS = (
-    "post_id",
-    "post",
-    "status",
-    "rank",
-    *_SHOWN,
-    "score",
-    "probability",
-    "warnings",
-    "relation",
-)
-
-
-def _match_rows(result: Result) -> Iterator[list[Any]]:
-    """A post with no match still gets a row."""
-    start = [result.post.id, result.post.text, result.status]
-    if not result.matches:
-        yield [*start, *[""] * (len(_MATCH_COLUMNS) - 5), result.error, ""]
-    for rank, match in enumerate(result.matches, 1):
-        shown = (getattr(match.fact_check, name) for name in _SHOWN)
-        yield [
-            *start,
-            rank,
-            *shown,
-            match.score,
-            match.probability,
-            warnings_of(match),
-            match.relation,
-        ]
-
-
-def warnings_of(match: Match) -> str:
-    warnings = list(match.evidence.warnings)
-    if match.ratings_disagree:
-        warnings.append("Fact-checks of this claim disagree on its rating.")
-    return " ".join(warnings)
+        cells = (row for result in results for row in result_rows.sheet_rows(result))
+        write_sheet(path, result_rows.SHEET_COLUMNS, cells, on_problem)

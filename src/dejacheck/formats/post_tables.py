@@ -44,6 +44,12 @@ class PostTables:
             at = headers.numbered_place((place for place, _, _ in grid), header_row)
         if at is None or not any(texts[at]):
             return _unread(name, grid)
+        return self.under_row(at, name, grid, texts, is_named=bool(header_row))
+
+    def under_row(
+        self, at: int, name: str, grid: Grid, texts: list[list[str]], *, is_named: bool
+    ) -> Sheet:
+        """`is_named` says that this row is known to be the header, and was not guessed."""
         names = tables.column_names(texts[at])
         sample = [dict(zip(names, c, strict=True)) for c in texts[at + 1 :] if len(c) == len(names)]
         mapping = mapping_of(
@@ -53,11 +59,11 @@ class PostTables:
             lambda cell: self._rows.names_file(cell, self._path.parent),
         )
         self._columns.require_named(grid[at][0], names, mapping)
-        if header_row and not mapping.keys() & _CONTENT:
+        if is_named and not mapping.keys() & _CONTENT:
             return _unread(name, grid)
         if mapping.get("text") != self._columns.mapping(names).get("text"):
             self._report_column(grid[at][0], mapping["text"])
-        if not header_row and (
+        if not is_named and (
             warning := headers.unread_rows_warning(grid[at][0], texts[at], texts[:at])
         ):
             self._report(warning)

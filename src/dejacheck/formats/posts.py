@@ -15,6 +15,7 @@ from dejacheck.formats import (
     looks,
     messenger,
     packed,
+    parquet,
     platforms,
     tables,
     whatsapp,
@@ -29,7 +30,7 @@ from dejacheck.formats.post_tables import Grid, PostTables, texts_of
 from dejacheck.records import Post, Problem
 from dejacheck.text.masking import masked
 
-_SUFFIXES = {".txt", ".csv", ".tsv", *json_items.SUFFIXES, *tables.SPREADSHEETS}
+_SUFFIXES = {".txt", ".csv", ".tsv", *json_items.SUFFIXES, *tables.SPREADSHEETS, parquet.SUFFIX}
 _EVERY_LINE = Message(
     "no header was found, so every line is read as a post", Remedy.CHECK_HEADER_ROW
 )
@@ -128,6 +129,8 @@ class _Reader:
             return self._json()
         if suffix in tables.SPREADSHEETS:
             return self._workbook()
+        if suffix == parquet.SUFFIX:
+            return self._parquet()
         lines = tables.split_lines(files.read_text(path, self._options.encoding, self._report))
         for app in (line_chats, whatsapp):
             if app.is_chat(lines):
@@ -217,6 +220,18 @@ class _Reader:
         header = list(dict.fromkeys(name for item, _ in found for name in item))
         rows = [replace(row, cells=list(map(item.get, header))) for item, row in found]
         return Sheet(header=header, rows=rows, mapping=mapping)
+
+    def _parquet(self) -> list[Sheet]:
+        if not (rows := list(parquet.read_rows(self._path, self._report))):
+            return []
+        names = list(rows[0][1])
+        grid = [(str(self._path), names, ""), *((at, [*row.values()], "") for at, row in rows)]
+        if not (sheet := self._tables.under_row(0, "", grid, texts_of(grid), is_named=True)).header:
+            start = masked(", ".join(names)[:200])
+            raise InputError(
+                f"{self._path} has no text column (it starts {start!r})", Remedy.NAME_TEXT_COLUMN
+            )
+        return [sheet]
 
     def _workbook(self) -> list[Sheet]:
         grids = {

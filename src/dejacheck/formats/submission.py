@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from dejacheck.formats import files
+from dejacheck.formats.files import OnProblem
+from dejacheck.records import Problem, Result
 
 LENGTH = 10
 _INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")
@@ -24,3 +26,19 @@ def write_submission(path: Path, run: Mapping[str, Sequence[str]]) -> None:
     }
     with files.whole_text_file(path) as stream:
         json.dump(rows, stream)
+
+
+def write_results(
+    path: Path,
+    results: Iterable[Result],
+    unread: Iterable[str],
+    pool: Sequence[str],
+    on_problem: OnProblem,
+) -> None:
+    """`unread` are the ids of the rows that gave no post. They are in the file too."""
+    run = {result.post.id: [m.fact_check.id for m in result.matches] for result in results}
+    run |= {id: [] for id in unread if id not in run}
+    write_submission(path, {id: filled(ranked, pool) for id, ranked in run.items()})
+    if short := sum(len(ranked) < len(pool) for ranked in run.values()):
+        reason = f"{short:,} post(s) had under ten results, so unrelated ids fill their lists"
+        on_problem(Problem(str(path), reason, skipped=False))

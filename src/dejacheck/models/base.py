@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 Role = Literal["query", "document"]
-Backend = Literal["auto", "int8", "torch", "infersent", "use", "tide", "ensemble"]
+Backend = Literal["auto", "int8", "torch", "infersent", "use", "tide", "ensemble", "plugin"]
 
 
 class Encoder(Protocol):
@@ -28,6 +28,7 @@ class EncoderSpec:
     `auto` picks the int8 path for BERT-family models and sentence-transformers for the rest.
     `adapter` names a trained part of the system: an update to merge into the weights.
     `word_vectors` is InferSent's fastText file. An ensemble has `members`, each with a `weight`.
+    With the backend `plugin`, `model` is the plugin's name, and its vectors have `dimensions`.
     """
 
     __pydantic_config__: ClassVar = {"extra": "forbid"}
@@ -43,6 +44,7 @@ class EncoderSpec:
     word_vectors: str | None = None
     weight: float | None = None
     members: tuple["EncoderSpec", ...] | None = None
+    dimensions: int | None = None
 
     def fingerprint(self, adapter: bytes | None = None) -> str:
         """A digest of everything that affects the embeddings. Stored embeddings are keyed by it."""

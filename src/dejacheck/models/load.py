@@ -29,6 +29,8 @@ def check_available(spec: EncoderSpec) -> None:
     """Raise `SetupError` for a missing extra or local file, before anything is downloaded."""
     if (spec.backend == "ensemble") != bool(spec.members):
         raise InputError('an encoder has `members` if, and only if, its backend is "ensemble"')
+    if any(member.backend == "plugin" for member in spec.members or ()):
+        raise InputError("a plugin cannot be in an ensemble: give it a retriever of its own")
     if spec.backend == "torch":
         require_torch(spec.model)
     elif spec.backend in BACKENDS:

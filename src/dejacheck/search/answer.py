@@ -8,6 +8,7 @@ from dejacheck.search.further_claims import FurtherClaims
 from dejacheck.search.hits import Hit
 from dejacheck.search.prepare import Query
 
+NOTHING_TO_SEARCH_BY = "The post has no words or known link to search by."
 _MOST_QUOTED = 3
 _NONE_HOLDS_IT = "No fact-check holds its picture."
 _NONE_SEARCHED_HOLDS_IT = "None of the fact-checks that were searched holds its picture."
@@ -29,7 +30,7 @@ def answer(
     """
     post = query.post
     if not (query.passages or hits):
-        note = "The post has no words or known link to search by."
+        note = NOTHING_TO_SEARCH_BY
         if isinstance(post.media, Media) and post.media.frames:
             note += " " + (_NONE_SEARCHED_HOLDS_IT if is_narrowed else _NONE_HOLDS_IT)
         return Result(post=post, status="no_text" if has_verifier else None, notes=(note,))
@@ -52,8 +53,7 @@ def answer(
     unseen = [each.pair.document.record.id for each in further.checked.values()]
     if unseen := [id for id in unseen if id not in shown]:
         notes.append(f"Other claims of the post were checked too, in: {', '.join(unseen)}")
-    if further.unchecked:
-        matches = (_with_warning(matches[0], further.unchecked), *matches[1:])
+    matches = (with_unchecked(matches[0], further.unchecked), *matches[1:])
     return Result(
         post=post,
         matches=matches,
@@ -63,8 +63,10 @@ def answer(
     )
 
 
-def _with_warning(match: Match, unchecked: Sequence[str]) -> Match:
+def with_unchecked(match: Match, unchecked: Sequence[str]) -> Match:
     """It goes wherever the match is shown, so that its rating is not read as the whole post's."""
+    if not unchecked:
+        return match
     quoted = " ".join(f"“{claim}”" for claim in unchecked[:_MOST_QUOTED])
     warning = f"The post also says this, which has no match: {quoted}"
     warnings = (*match.evidence.warnings, warning)

@@ -9,11 +9,15 @@ _WORDS_SHOWN = 8
 
 
 def evidence(
-    index: Index, passage: Passage | None, document: Document, links: list[str]
+    index: Index | None, passage: Passage | None, document: Document, links: list[str]
 ) -> Evidence:
+    """The rarest shared words come first. With no index to tell which those are, the longest do."""
     if passage is None:
         return Evidence(links=tuple(links))
-    document = index.read_in(passage.language, document)
+    if index:
+        document = index.read_in(passage.language, document)
+    elif passage.language == "en":
+        document = document.in_english
     post, theirs = passage.wording, document.overview
     numbers = [word for key, word in post.numbers.items() if key in theirs.numbers]
     shared = [
@@ -32,7 +36,8 @@ def evidence(
             for ours, other in alike
             if (ours + other).lower() != ours + other and ours not in names
         ]
-    rarity = index.rarity([key for key in shared if key not in named])
+    others = [key for key in shared if key not in named]
+    rarity = index.rarity(others) if index else {key: float(len(key)) for key in others}
     rarest = sorted(rarity, key=rarity.__getitem__, reverse=True)[:_WORDS_SHOWN]
     return Evidence(
         passage=passage.text,

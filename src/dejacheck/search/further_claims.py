@@ -1,18 +1,19 @@
 """After a match: the post's other claims, each with a fact-check of its own or with none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from dejacheck.models.base import Vectors
 from dejacheck.records import Post
-from dejacheck.search.hits import Hit
 from dejacheck.search.prepare import Passage, prepare
 from dejacheck.search.rank import rank
 from dejacheck.search.retrieve import retrieve
 from dejacheck.search.retrievers.encoding import InBackground
 from dejacheck.search.scope import Scope
-from dejacheck.search.verifier.verdicts import Verdict
+from dejacheck.search.status import Judgement
+from dejacheck.search.verifier.verdicts import Verdict, Verifier
 from dejacheck.search.verify import PostVerifier
 from dejacheck.text.lexicon import announces_more, points_back
 
@@ -44,31 +45,35 @@ class FurtherClaims:
     unchecked: list[str] = field(default_factory=list)
 
 
-def further_claims(scope: Scope, judge: PostVerifier, best: Hit) -> FurtherClaims:
+def further_claims(
+    verifier: Verifier,
+    first: Verdict | None,
+    judgement: Judgement,
+    matches_for: Callable[[Passage], dict[int, Verdict]],
+) -> FurtherClaims:
     """One claim's fact-checks may fill a whole ranking, so each other claim is looked up alone.
 
-    What it finds is judged against the whole post, as every candidate is.
+    `first` and `judgement` are those of the best fact-check.
     """
-    found, first, looked_up = FurtherClaims(), best.verdict, 0
+    found, looked_up = FurtherClaims(), 0
     # A user's word, a link or a picture answers the post as a whole.
-    if not first or best.judgement.status != "match" or best.judgement.overrides_verdict:
+    if not first or judgement.status != "match" or judgement.overrides_verdict:
         return found
     post = first.pair.post
     for place, claim in enumerate(post.claims):
         answered = [first, *found.checked.values()]
         if not _is_whole(place, post.claims):
             continue
-        chance = judge.verifier.stands_alone(post.claim_vectors[place])
+        chance = verifier.stands_alone(post.claim_vectors[place])
         refers = place > 0 and points_back(claim.text)
         is_new = announces_more(claim.text) or (chance >= _PLAINLY_ALONE and not refers)
         is_plain = is_new and all(_adds_to(place, each) for each in answered)
         if not is_plain and (refers or not _is_apart(place, answered)):
             continue
         looked_up += 1
-        verdicts = judge.judge(_best_for(scope, claim)) if looked_up <= _MOST_LOOKED_UP else {}
+        verdicts = matches_for(claim) if looked_up <= _MOST_LOOKED_UP else {}
         for position, verdict in verdicts.items():
-            is_match = verdict.probability >= scope.thresholds["match"]
-            if is_match and not (_adds_to(place, verdict) or _is_apart(place, [verdict])):
+            if not (_adds_to(place, verdict) or _is_apart(place, [verdict])):
                 found.checked[position] = verdict
                 break
         else:
@@ -129,7 +134,10 @@ def _shared_words(place: int, verdict: Verdict) -> int:
     return len(words & verdict.pair.in_post_language.overview.stem_set)
 
 
-def _best_for(scope: Scope, claim: Passage) -> list[int]:
+def matches_in(scope: Scope, judge: PostVerifier, claim: Passage) -> dict[int, Verdict]:
+    """What is found for one claim is judged against the whole post, as every candidate is."""
     query = prepare(scope.index, Post(claim.text))
     ranking = rank(scope, retrieve(scope, query, InBackground(scope, [query])))
-    return list(ranking.positions[:_CANDIDATES].tolist())
+    verdicts = judge.judge(ranking.positions[:_CANDIDATES].tolist())
+    sure = scope.thresholds["match"]
+    return {at: v for at, v in verdicts.items() if v.probability >= sure and not v.plugin_error}

@@ -6,7 +6,7 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from dejacheck.records import Evidence
+from dejacheck.records import Evidence, FactCheck, Post
 from dejacheck.search import explain, grouping
 from dejacheck.search.age import age_if_outdated, expiry_of
 from dejacheck.search.by_picture import Sighting
@@ -86,7 +86,8 @@ def hits_of(
             position, document, score, verdict, judgements.get(position, Judgement()), Evidence()
         )
         evidence = _evidence(scope, known, hit, passages.get(position))
-        warnings = _warnings(hit, query, ages.get(position))
+        age = ages.get(position)
+        warnings = warnings_of(document.record, verdict, hit.judgement, query.post, age)
         hits.append(replace(hit, evidence=replace(evidence, warnings=warnings)))
     return hits
 
@@ -154,14 +155,18 @@ def _evidence(scope: Scope, known: Known, hit: Hit, passage: Passage | None) -> 
     return evidence
 
 
-def _warnings(hit: Hit, query: Query, age: str | None) -> tuple[str, ...]:
-    expiry = expiry_of(hit.document.record)
+def warnings_of(
+    record: FactCheck, verdict: Verdict | None, judgement: Judgement, post: Post, age: str | None
+) -> tuple[str, ...]:
+    expiry = expiry_of(record)
     expired = [f"Its publisher says that this fact-check expired on {expiry}."] if expiry else []
-    if not hit.verdict or hit.judgement.overrides_verdict:
+    if not verdict or judgement.overrides_verdict:
         return tuple(expired)
-    found = differences.warnings(hit.verdict, find_links(query.post.text))
-    if age and hit.judgement.relation == "same":
+    found = differences.warnings(verdict, find_links(post.text))
+    if age and judgement.relation == "same":
         found.append(f"It was checked {age} before the post, so it may be about an earlier event.")
+    if verdict.judged_by:
+        found.append(f"This pair was judged by the plugin {verdict.judged_by}.")
     return (*expired, *found)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dejacheck.records import Media
+from dejacheck.records import Media, Post
 from dejacheck.search.by_picture import Sighting, sightings
 from dejacheck.search.index.terms import hashed
 from dejacheck.search.prepare import Query
@@ -14,7 +14,7 @@ from dejacheck.text.clean import clean
 from dejacheck.text.phones import find_phones
 
 # Only a user's word has the probability 1.
-_CERTAIN_LINK = 0.99
+CERTAIN_LINK = 0.99
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,7 @@ def look_up_known(scope: Scope, query: Query) -> Known:
     if isinstance(media := query.post.media, Media) and media.digest:
         feedback |= scope.stored.feedback_on(with_file(query.post.text, media.digest))
     judged = {scope.index.position_of(row): same for row, same in feedback.items()}
-    text = "; ".join((query.post.text, *query.post.phones))
-    query_phones = find_phones(clean(text)) if scope.recipe.verifier else {}
+    query_phones = phones_of(query.post) if scope.recipe.verifier else {}
     links, phones = (
         {p: found for p, found in _sharing(scope, keys).items() if judged.get(p, True)}
         for keys in (query.links, query_phones)
@@ -49,8 +48,12 @@ def look_up_known(scope: Scope, query: Query) -> Known:
         position: 1.0 for position, same in judged.items() if same and scope.allowed[position]
     }
     rejected = [position for position, same in judged.items() if not same]
-    certain = dict.fromkeys(links, _CERTAIN_LINK) | confirmed
+    certain = dict.fromkeys(links, CERTAIN_LINK) | confirmed
     return Known(certain, links, rejected, phones, sightings(scope, query.post, rejected))
+
+
+def phones_of(post: Post) -> dict[str, str]:
+    return find_phones(clean("; ".join((post.text, *post.phones))))
 
 
 def _sharing(scope: Scope, keys: dict[str, str]) -> dict[int, list[str]]:

@@ -5,11 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from dejacheck.errors import SetupError
 from dejacheck.models.base import EncoderSpec
 from dejacheck.models.hub import model_folder
 from dejacheck.models.transformer import require_torch
-from dejacheck.plugins import Reranker, Retriever, plugin
+from dejacheck.plugins import Reranker, Retriever, failure, plugin, running
 from dejacheck.records import FactCheck
 from dejacheck.search.index.postings import Floats
 from dejacheck.search.recipes.recipe import Plugged, Reranking
@@ -20,16 +19,18 @@ _LOWEST = 1e-3
 
 def retrieved_scores(scope: Scope, part: Plugged, post: str) -> Floats:
     """By position, and 0 for the rest. If any score is not above 0, all are raised."""
-    retriever = plugin(part.plugin, scope.plugins)
-    if not isinstance(retriever, Retriever):
-        raise SetupError(f"the plugin {part.plugin} needs a method retrieve(post, k)")
-    found = retriever.retrieve(post, max(part.top, scope.depth))
-    given = _checked(list(found.values()), len(found), part.plugin)
+    retriever: Retriever = plugin(part.plugin, scope.index.system.plugins, Retriever)
+    with running(part.plugin):
+        found = retriever.retrieve(post, max(part.top, scope.depth))
+        if not hasattr(found, "keys"):
+            raise ValueError("it must give a dict of ids and their scores")
+        found = dict(found)
+        given = _checked(list(found.values()), len(found))
     if len(given) and given.min() <= 0:
         given = given - given.min() + _LOWEST
     positions = [scope.position_of(str(id)) for id in found]
     if positions and all(position is None for position in positions):
-        raise SetupError(f"the plugin {part.plugin} gave ids that this archive does not have")
+        raise failure(part.plugin, "it gave ids that this archive does not have")
     scores = np.zeros(len(scope.index.rows), np.float32)
     for position, score in zip(positions, given, strict=True):
         if position is not None:
@@ -38,17 +39,17 @@ def retrieved_scores(scope: Scope, part: Plugged, post: str) -> Floats:
 
 
 def reranked_scores(scope: Scope, part: Reranking, post: str, positions: list[int]) -> Floats:
-    reranker = plugin(part.plugin, scope.plugins) if part.plugin else hub_reranker(part)
-    if not isinstance(reranker, Reranker):
-        raise SetupError(f"the plugin {part.plugin} needs a method rerank(post, fact_checks)")
+    given = scope.index.system.plugins
+    reranker = plugin(part.plugin, given, Reranker) if part.plugin else hub_reranker(part)
     records = [document.record for document in scope.documents(positions)]
-    return _checked(reranker.rerank(post, records), len(records), part.plugin or part.model)
+    with running(part.plugin or part.model):
+        return _checked(reranker.rerank(post, records), len(records))
 
 
-def _checked(scores: Sequence[float], count: int, name: str) -> Floats:
+def _checked(scores: Sequence[float], count: int) -> Floats:
     found = np.asarray(list(scores), np.float64)
     if found.shape != (count,) or not np.isfinite(found).all():
-        raise SetupError(f"{name} must give one finite number for each fact-check")
+        raise ValueError("it must give one finite number for each fact-check")
     return found
 
 

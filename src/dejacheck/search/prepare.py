@@ -85,7 +85,7 @@ def prepare(index: Index, post: Post, preparation: Preparation | None = None) ->
     if recipe.verifier:
         is_the_same = split is post and preparation == VERIFIER_PREPARATION
         for_verifier = (query if is_the_same else prepare_post(post, VERIFIER_PREPARATION)).passages
-    return replace(query, post=post, links=_links_of(post), verifier_passages=for_verifier)
+    return replace(query, post=post, links=links_of(post), verifier_passages=for_verifier)
 
 
 def _with_hashtags_split(index: Index, post: Post) -> Post:
@@ -138,7 +138,7 @@ def _cleaned(text: str, preparation: Preparation) -> str:
     return text
 
 
-def _links_of(post: Post) -> dict[str, str]:
+def links_of(post: Post) -> dict[str, str]:
     links = {canonical_link(link): link for link in find_links(post.text)}
     links.pop("", None)
     return links

@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from dejacheck.plugins import Plugins
 from dejacheck.records import FactCheck
+from dejacheck.search.filters import OwnColumns
 from dejacheck.search.index.documents import Document
 from dejacheck.search.index.postings import Floats, Positions
 from dejacheck.search.index.reader import Index, Mask
@@ -20,7 +20,7 @@ USUAL_DEPTH = 10
 _SAMPLE = 20_000
 
 
-class Stored(Protocol):
+class Stored(OwnColumns, Protocol):
     """What a search reads from its archive, as it was when the index was."""
 
     def records(self, rows: Sequence[int]) -> dict[int, FactCheck]:
@@ -51,7 +51,6 @@ class Scope:
     thresholds: dict[str, float] = field(default_factory=dict)
     depth: int = USUAL_DEPTH
     uses_known: bool = True
-    plugins: Plugins = field(default_factory=dict)
 
     @property
     def recipe(self) -> Recipe:

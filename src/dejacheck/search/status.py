@@ -100,6 +100,8 @@ def _doubt(
     if grounds.certainty:
         return None
     is_known_picture = grounds.sighting and grounds.sighting.is_all_of_the_post
+    if verdict and verdict.plugin_error and not is_known_picture:
+        return "The plugin that was to judge this pair gave no answer."
     if grounds.is_partly_read and verdict and verdict.probability >= sure and not is_known_picture:
         return "A part of the file's text was not read, and may change the claim."
     if grounds.sighting:

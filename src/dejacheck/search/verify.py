@@ -1,22 +1,23 @@
 """The fourth stage: the verifier judges the best candidates one by one, and may reorder them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from dejacheck.models.base import Vectors
 from dejacheck.search.age import age_if_outdated
 from dejacheck.search.index.documents import Document
+from dejacheck.search.known import Known
+from dejacheck.search.pair_judge import PairJudge
 from dejacheck.search.prepare import VERIFIER_PREPARATION, Query
 from dejacheck.search.rank import Ranking
 from dejacheck.search.recipes.recipe import Verification
 from dejacheck.search.retrievers.dense import vectors_at
 from dejacheck.search.scope import Scope
 from dejacheck.search.verifier.embedder import FIELDS, document_of
-from dejacheck.search.verifier.pairs import EmbeddedPost, Pair
+from dejacheck.search.verifier.pairs import Pair
 from dejacheck.search.verifier.verdicts import Verdict, Verifier, log_odds
-from dejacheck.text.phones import spaced_as_in
 
 # The first candidates that are judged however unlikely they look.
 _ALWAYS_JUDGED = 2
@@ -43,17 +44,23 @@ class PostVerifier:
     """Judges one post's candidates, and none of them twice."""
 
     def __init__(
-        self, scope: Scope, query: Query, verifier: Verifier, ranking: Ranking, known: list[int]
+        self, scope: Scope, query: Query, verifier: Verifier, ranking: Ranking, known: Known
     ) -> None:
         self.verifier = verifier
-        self._scope, self._query = scope, query
+        self._scope, self._query, self._certain = scope, query, known.certain
+        self._judge = PairJudge(scope.index.system, verifier, scope.thresholds)
         settings = verifier.settings
         self._ranked: list[int] = ranking.positions[: max(settings.depth, settings.limit)].tolist()
-        self._known = known[: settings.limit]
-        self._contenders = {*_near_the_best(ranking, settings), *known}
+        self._known = known.found[: settings.limit]
+        self._contenders = {*_near_the_best(ranking, settings), *known.found}
         self._post = verifier.embedder.passages(query.verifier_passages)
         self._pairs: dict[int, Pair] = {}
         self._verdicts: dict[int, Verdict | None] = {}
+
+    @property
+    def plugin_errors(self) -> list[str]:
+        errors = (verdict.plugin_error for verdict in self._verdicts.values() if verdict)
+        return list(dict.fromkeys(filter(None, errors)))
 
     @property
     def candidates(self) -> list[int]:
@@ -74,18 +81,17 @@ class PostVerifier:
 
     def _is_sure(self, verdict: Verdict) -> bool:
         is_in_doubt = verdict.has_few_words or age_if_outdated(verdict, self._query.post)
-        return verdict.probability >= self._scope.thresholds["match"] and not is_in_doubt
+        is_likely = verdict.probability >= self._scope.thresholds["match"]
+        return is_likely and not (is_in_doubt or verdict.plugin_error)
 
     def judge(self, positions: Sequence[int]) -> dict[int, Verdict]:
         """Their verdicts, without those on unlikely pairs that would need the cross-encoder."""
         new = self.pairs([position for position in positions if position not in self._verdicts])
         self._verdicts |= dict.fromkeys(new)
-        if self._query.is_chatter:
-            for at, pair in new.items():
-                self._verdicts[at] = Verdict(pair, pair.rough_reading, 0.0, "unrelated")
-        else:
-            wanted = {at: pair for at, pair in new.items() if self._is_worth_judging(at, pair)}
-            self._verdicts |= zip(wanted, self.verifier.verdicts([*wanted.values()]), strict=True)
+        wanted = {at: pair for at, pair in new.items() if self._is_worth_judging(at, pair)}
+        settled = [at in self._certain for at in wanted]
+        found = self._judge.verdicts(self._query, [*wanted.values()], is_settled=settled)
+        self._verdicts |= zip(wanted, found, strict=True)
         return {at: verdict for at in positions if (verdict := self._verdicts.get(at))}
 
     def pairs(self, positions: Sequence[int]) -> dict[int, Pair]:
@@ -96,18 +102,10 @@ class PostVerifier:
             documents = self._scope.documents(new)
             if self._scope.recipe.prepare != VERIFIER_PREPARATION:
                 documents = [document_of(document.record) for document in documents]
-            posts = map(self._post_beside, documents)
+            posts = (self._judge.post_beside(self._query.post, self._post, d) for d in documents)
             pairs = map(Pair, posts, documents, self._vectors(new, documents))
             self._pairs.update(zip(new, pairs, strict=True))
         return {position: self._pairs[position] for position in positions}
-
-    def _post_beside(self, document: Document) -> EmbeddedPost:
-        """A phone number that both texts have is spaced in the post as it is in the claim."""
-        post = self._query.post
-        text = spaced_as_in(post.text, document.phones)
-        if text == post.text:
-            return self._post
-        return self.verifier.embedder.post(replace(post, text=text))
 
     def _vectors(self, positions: list[int], documents: Sequence[Document]) -> Sequence[Vectors]:
         """From the index, if one of its retrievers makes the very vectors that are needed."""
@@ -122,7 +120,8 @@ class PostVerifier:
         return list(self.verifier.embedder.documents(documents))
 
     def _is_worth_judging(self, position: int, pair: Pair) -> bool:
-        return position in self._contenders or not self.verifier.is_unlikely(pair)
+        is_free = self._query.is_chatter  # Its verdicts take no reading.
+        return is_free or position in self._contenders or not self.verifier.is_unlikely(pair)
 
 
 def _near_the_best(ranking: Ranking, settings: Verification) -> list[int]:

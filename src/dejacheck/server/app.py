@@ -30,6 +30,7 @@ from dejacheck.server import (
     report_routes,
     source_routes,
     team_routes,
+    verify_routes,
 )
 from dejacheck.server.access import Access
 from dejacheck.server.guard import Guard
@@ -77,6 +78,7 @@ def create_app(archive: Archive, settings: Settings) -> FastAPI:
     bearer = Depends(HTTPBearer(auto_error=False, description="Only if the server has a token."))
     for routes in (
         lookup_routes,
+        verify_routes,
         archive_routes,
         reply_routes,
         file_routes,

@@ -10,7 +10,7 @@ from dejacheck.desk import cluster as clustering
 from dejacheck.desk import results_sheet
 from dejacheck.desk import scan as scanning
 from dejacheck.desk.replies import Replies
-from dejacheck.errors import InputError, Message
+from dejacheck.errors import InputError, Message, PluginError, is_from_plugin
 from dejacheck.formats.tables import split_lines
 from dejacheck.media.pictures import BYTE_LIMIT
 from dejacheck.records import Filters, Match, Media, Post, Result
@@ -25,6 +25,8 @@ router = APIRouter(tags=["Look up"])
 
 def _looked_up(service: Service, post: Post, k: int, filters: Filters, field: str) -> Result:
     (result,) = service.archive.match([post], k, filters=filters)
+    if is_from_plugin(result.error):
+        raise PluginError(result.error or "")
     if result.error:
         raise InputError(result.error, field=field)
     return result

@@ -41,6 +41,7 @@ WORDS = {
     Remedy.INSTALL_EXTRA: f": {_OPERATOR} must install it",
     Remedy.ALLOW_PRIVATE_SOURCES: f" only if {_OPERATOR} allows private sources",
     Remedy.ADD_USER: f": {_OPERATOR} must make one",
+    Remedy.CHECK_PLUGIN: f": {_OPERATOR} must check it",
     Remedy.SET_TOKEN: Remedy.SET_TOKEN.value,
 }
 

@@ -3,10 +3,10 @@
 import datetime as dt
 from typing import Annotated, Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+from pydantic import Base64Bytes, BaseModel, BeforeValidator, ConfigDict, Field
 
 from dejacheck.archive.store.merging import OnConflict
-from dejacheck.formats.files import ReadOptions, parse_options
+from dejacheck.formats.files import ReadOptions, parse_options, parse_where
 from dejacheck.records import (
     FIELD_LIMIT,
     POST_LIMIT,
@@ -24,23 +24,41 @@ Text = Annotated[str, Field(max_length=FIELD_LIMIT)]
 Label = Annotated[str, Field(max_length=2_000)]
 PostDate = Annotated[dt.date | None, Field(description="The post's day, if it is not today.")]
 K = Annotated[int, Field(ge=1, le=100)]
+_MOST_VALUES = 100  # Of one filter.
 
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+def _as_list(given: Any) -> Any:
+    return given if isinstance(given, list) else [] if given is None else [given]
+
+
+Labels = Annotated[
+    list[Label],
+    Field(max_length=_MOST_VALUES),
+    BeforeValidator(_as_list, json_schema_input_type=Label | list[Label] | None),
+]
+"""One value, or several."""
+
+
 class FilterFields(Request):
-    language: Label | None = Field(None, description="A code such as pt, por or pt-BR.")
-    publisher: Label | None = Field(None, description="A name or a site.")
-    rating: Label | None = Field(
-        None, description="false, misleading, true, other, or an exact wording."
-    )
+    language: Labels = Field([], description="Codes such as pt, por or pt-BR.")
+    publisher: Labels = Field([], description="Names or sites.")
+    rating: Labels = Field([], description="false, misleading, true, other, or exact wordings.")
+    where: Labels = Field([], description="COLUMN=VALUE, for your own columns.")
     since: dt.date | None = None
     until: dt.date | None = None
 
     def filters(self) -> Filters:
-        return Filters(**self.model_dump(include=set(FilterFields.model_fields)))
+        several = self.model_dump(include={"language", "publisher", "rating"})
+        return Filters(
+            **{name: values or None for name, values in several.items()},
+            since=self.since,
+            until=self.until,
+            where=parse_where(self.where),
+        )
 
 
 class SearchQuery(FilterFields):
@@ -49,12 +67,12 @@ class SearchQuery(FilterFields):
     k: K = 10
 
 
-def _example(**body: Any) -> ConfigDict:
+def example(**body: Any) -> ConfigDict:
     return ConfigDict(json_schema_extra={"examples": [body]})
 
 
 class SearchRequest(SearchQuery):
-    model_config = _example(text="Hot lemon water kills the flu virus", k=3)
+    model_config = example(text="Hot lemon water kills the flu virus", k=3)
 
     image: Base64Bytes | None = Field(None, description="A screenshot's bytes, in base64.")
     media: Base64Bytes | None = Field(None, description="A picture, clip or voice note, in base64.")
@@ -71,7 +89,7 @@ class PostIn(Request):
 
 
 class ClusterRequest(FilterFields):
-    model_config = _example(
+    model_config = example(
         posts=[
             {"id": "1", "text": "Garlic cures malaria"},
             {"id": "2", "text": "El ajo cura la malaria"},
@@ -90,7 +108,7 @@ class MatchRequest(ClusterRequest):
 
 
 class ScanRequest(FilterFields):
-    model_config = _example(text="MAYOR: We have planted two million trees since 2020.")
+    model_config = example(text="MAYOR: We have planted two million trees since 2020.")
 
     text: PostText = Field(description="Plain text, SRT, VTT or numbered rows.")
     threshold: float | None = Field(None, ge=0, le=1)
@@ -186,7 +204,7 @@ class FactCheckChange(FactCheckFields):
 
 
 class FactCheckIn(FactCheckChange):
-    model_config = _example(
+    model_config = example(
         claim="Garlic cures malaria.", rating="False", url="https://example.org/1"
     )
 

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,7 +69,8 @@ class IndexedStore:
         revision = systems.revision(connection)
         with self._loading:
             if self._systems is None or self._systems.revision != revision:
-                self._systems = _systems_of(systems.read(connection, self.folder), revision)
+                stored = replace(systems.read(connection, self.folder), plugins=self.plugins)
+                self._systems = _systems_of(stored, revision)
             return self._systems
 
     def system(self, connection: Connection) -> System:
@@ -109,7 +111,7 @@ class IndexedStore:
         """The whole archive at one moment, as a search takes it."""
         with self.reading() as (connection, index):
             stored, thresholds = Snapshot(connection, self.vectors), self.thresholds(connection)
-            yield Scope(index, stored, index.live, index.live, thresholds, plugins=self.plugins)
+            yield Scope(index, stored, index.live, index.live, thresholds)
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Connection, Index]]:

@@ -1,7 +1,8 @@
 """What a search reads from the archive's files, within one read transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,3 +31,9 @@ class Snapshot:
 
     def vectors(self, fingerprint: str, keys: Sequence[int]) -> dict[int, NDArray[np.float16]]:
         return self.vector_store.get(fingerprint, keys)
+
+    def column_names(self) -> list[str]:
+        return fact_checks.own_column_names(self.connection)
+
+    def column(self, name: str) -> Iterable[tuple[int, Any]]:
+        return fact_checks.own_column(self.connection, name)

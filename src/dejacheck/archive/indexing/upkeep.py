@@ -37,7 +37,8 @@ def made_ready(system: System) -> System:
     check_tools(system.recipe)
     system = system.pinned()
     for name, part in system.recipe.dense.items():
-        make_ready(part.encoder, system.adapter(name))
+        if part.encoder.backend != "plugin":
+            make_ready(part.encoder, system.adapter(name))
     if system.recipe.verifier:
         Verifier(system).make_ready()
     if (reranker := system.recipe.reranker) and reranker.model:

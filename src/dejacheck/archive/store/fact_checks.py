@@ -12,6 +12,8 @@ from dejacheck.errors import InputError, Remedy
 from dejacheck.formats.ids import id_at
 from dejacheck.records import FactCheck
 
+_LIKE_OWN = ("id", "claimant")  # Fields that a filter names as it does the user's own columns.
+
 
 class Stored(NamedTuple):
     """A row of `versions`, which schema.py explains. `reason` says why it ended, if it has."""
@@ -129,6 +131,20 @@ def count(connection: Connection, after_row: int = 0) -> int:
 def by_row(connection: Connection, rows: Sequence[int]) -> dict[int, FactCheck]:
     select = "SELECT row, data FROM fact_checks WHERE row IN (SELECT value FROM json_each(?))"
     return {row: load(data) for row, data in connection.execute(select, (json.dumps(rows),))}
+
+
+def own_column_names(connection: Connection) -> list[str]:
+    select = "SELECT DISTINCT key FROM fact_checks, json_each(data, '$.extra') ORDER BY key"
+    return list(dict.fromkeys([*(name for (name,) in connection.execute(select)), *_LIKE_OWN]))
+
+
+def own_column(connection: Connection, name: str) -> Iterator[tuple[int, Any]]:
+    """Each row's value of an `extra` field, or its id or claimant."""
+    path = f"$.{name}" if name in _LIKE_OWN else "$.extra"
+    select = "SELECT row, json_quote(json_extract(data, ?)) FROM fact_checks"
+    for row, text in connection.execute(select, (path,)):
+        if value := json.loads(text):
+            yield row, value if name in _LIKE_OWN else value.get(name)
 
 
 def after(connection: Connection, row: int) -> Iterator[tuple[int, str]]:

@@ -25,6 +25,8 @@ class Inbox:
     def __init__(self, archive: Archive, editor: str = "") -> None:
         self.archive, self.file, self.editor = archive, archive.personal_data, editor
         self.path = self.file.path
+        self.next_retry = 0.0
+        """The `time.monotonic` before which the tips that a plugin failed on are left alone."""
 
     @property
     def exists(self) -> bool:

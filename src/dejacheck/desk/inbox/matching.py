@@ -6,22 +6,24 @@ Between any two steps, the tips whose senders are waiting for a bot go first.
 """
 
 import datetime as dt
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+import logging
+import time
+from collections.abc import Callable, Sequence
 
 from dejacheck.archive.changes import Marks
 from dejacheck.archive.store.personal import seal
 from dejacheck.archive.store.personal.queries import IN_LIST, column, remember, setting
 from dejacheck.archive.store.personal.schema import AGAIN, DONE, NEW, ONCE_EMBEDDED
 from dejacheck.archive.store.sqlite import Connection
-from dejacheck.desk.inbox import changes, erasing, lessons, stories
+from dejacheck.desk.inbox import changes, erasing, lessons, lookups, stories
 from dejacheck.desk.inbox.changes import is_behind, look_again
-from dejacheck.desk.inbox.database import Inbox, tick
+from dejacheck.desk.inbox.database import Inbox
 from dejacheck.desk.inbox.downloads import HAS_ITS_FILES
 from dejacheck.desk.inbox.nearness import VectorIndex, embed_as_int8, vectors_of
 from dejacheck.desk.inbox.pictures import Gallery, media_of
 from dejacheck.desk.inbox.placing import NewWording, Placer, text_of
 from dejacheck.drafts import lock_if_free
+from dejacheck.errors import is_from_plugin
 from dejacheck.records import Media, Post, Progress, Result, no_progress
 from dejacheck.search.grouping import POST_COSINE, compared_text, makes_no_claim
 from dejacheck.search.verifier.embedder import document_of
@@ -34,6 +36,7 @@ PATIENCE = 4
 COSINE_MARGIN = 0.2
 """That search also stops at this much below the cosine at which two tips may join."""
 _BATCH = 8  # Wordings that are looked up at a time. A bot's tip may wait for as long as that takes.
+_RETRY_SECONDS = 300  # Until a tip on which a plugin failed is looked up again.
 _MATCHES_KEPT = 3  # For each wording.
 _DUE = "SELECT number FROM wordings WHERE due AND due = ? ORDER BY number LIMIT ?"
 _AWAITED = f"""SELECT DISTINCT wording, due FROM tips INDEXED BY tips_that_wait
@@ -118,7 +121,7 @@ class _Run:
             self._apply_new_fact_checks(seen.row)
         with inbox.write() as connection:
             remember(connection, "marks", vars(marks))
-            if self._info.embedded == 1:
+            if self._info.embedded == 1 and time.monotonic() >= inbox.next_retry:
                 update = "UPDATE wordings SET due = ? WHERE due AND due = ?"
                 connection.execute(update, (AGAIN, ONCE_EMBEDDED))
 
@@ -213,8 +216,11 @@ class _Run:
         is_new: bool,
     ) -> None:
         """Store a wording's answers and vectors, and put its tips in their story."""
-        answers = _answers(result, self._marks.thresholds)
+        answers = lookups.answers_of(result, self._marks.thresholds)
         self._found[wording] = {answer.fact_check for answer in answers}
+        if has_failed := bool(result and any(map(is_from_plugin, (result.error, *result.notes)))):
+            logging.getLogger("dejacheck").warning("A plugin failed. Its tip will be tried again.")
+            self._inbox.next_retry = time.monotonic() + _RETRY_SECONDS
         says_more = bool(result and result.unchecked)
         found, is_small_talk = list[int](), False
         if is_new:
@@ -226,25 +232,25 @@ class _Run:
                 match=next((answer.fact_check for answer in answers if answer.is_match), None),
                 says_more=says_more,
                 has_no_claim=makes_no_claim(post.text, self._verifier),
-                warned_of=_warned_of(result),
+                warned_of=lookups.warned_of(result),
             )
             found = self._placer.stories_for(new)
             is_small_talk = new.has_no_claim and not (answers or find_links(post.text))
         with self._inbox.write() as connection:
             update = "UPDATE wordings SET due = ? WHERE number = ? RETURNING number"
-            due = DONE if self._info.embedded == 1 else ONCE_EMBEDDED
+            due = DONE if self._info.embedded == 1 and not has_failed else ONCE_EMBEDDED
             if not column(connection, update, due, wording):  # It was erased meanwhile.
                 return
             connection.executemany("INSERT INTO vectors VALUES (?, ?, ?)", vectors)
             select = "SELECT fact_check FROM answers WHERE wording = ?"
             gained = self._found[wording] - set(column(connection, select, wording))
-            touched = _store(connection, wording, answers)
+            touched = lookups.store_answers(connection, wording, answers)
             if says_more and not is_new:
-                touched += _take_out(connection, wording)
+                touched += lookups.take_out(connection, wording)
             for story in touched:
                 stories.recount(connection, story)
             if is_new:
-                touched += _place(connection, wording, found, is_small_talk)
+                touched += lookups.place(connection, wording, found, is_small_talk)
             for story in touched:
                 for fact_check in () if is_new else gained:
                     stories.note_candidate(connection, story, fact_check)
@@ -252,78 +258,5 @@ class _Run:
 
 
 def _last_day_of(connection: Connection, wording: int) -> dt.date | None:
-    (time,) = column(connection, "SELECT max(time) FROM tips WHERE wording = ?", wording)
-    return dt.datetime.fromtimestamp(time, dt.UTC).date() if time else None
-
-
-def _warned_of(result: Result | None) -> frozenset[str]:
-    matches = result.matches if result else ()
-    return frozenset(match.fact_check.id for match in matches if match.evidence.warnings)
-
-
-class Answer(NamedTuple):
-    fact_check: str
-    probability: float
-    is_match: bool
-    is_disputed: bool
-    claim: int
-
-
-def _answers(result: Result | None, thresholds: Mapping[str, float]) -> list[Answer]:
-    """Rows of the table `answers`. A match is the best one, or another check of its claim.
-
-    A tip that also makes unchecked claims has no match, so that an editor sees it.
-    """
-    if not result or result.status not in {"match", "possible"}:
-        return []
-    best = result.matches[0]
-    answers = []
-    for match in result.matches:
-        probability = match.probability or 0
-        if probability >= thresholds["possible"] or match is best:
-            is_best_claim = result.status == "match" and match.group == best.group
-            is_match = is_best_claim and probability >= thresholds["match"] and not result.unchecked
-            id = match.fact_check.id
-            answers.append(Answer(id, probability, is_match, match.ratings_disagree, match.group))
-    return answers
-
-
-def _store(connection: Connection, wording: int, answers: list[Answer]) -> list[int]:
-    """This and the next two return the stories whose status may change."""
-    connection.execute("DELETE FROM answers WHERE wording = ?", (wording,))
-    rows = ((wording, *answer) for answer in answers)
-    connection.executemany("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)", rows)
-    return stories.of_wordings(connection, [wording])
-
-
-def _place(
-    connection: Connection, wording: int, found: list[int], is_small_talk: bool
-) -> list[int]:
-    """The other stories that were found merge into the first, if nobody has dealt with any."""
-    if found and column(connection, "SELECT 1 FROM stories WHERE id = ?", found[0]):
-        untouched = f"""SELECT id FROM stories WHERE id {IN_LIST}
-            AND NOT is_edited AND status != 'answered' ORDER BY id"""
-        merged = column(connection, untouched, found)
-        story, *others = merged if found[0] in merged else found[:1]
-        own = column(
-            connection, "SELECT id FROM stories WHERE leader = ? AND NOT is_edited", wording
-        )
-        stories.absorb(connection, story, [*{*own, *others} - {story}])
-        return [story]
-    if is_small_talk:
-        update = "UPDATE stories SET has_no_claim = 1 WHERE leader = ? AND leader NOT IN "
-        connection.execute(f"{update} (SELECT wording FROM media)", (wording,))
-    return []
-
-
-def _take_out(connection: Connection, wording: int) -> list[int]:
-    """A late fact-check covers a part of this wording, which must not be answered with the rest."""
-    shared = """SELECT DISTINCT story FROM tips JOIN stories ON stories.id = story
-        WHERE wording = ?1 AND NOT is_edited AND EXISTS
-        (SELECT 1 FROM tips AS others WHERE others.story = stories.id AND others.wording != ?1)"""
-    if not (left := column(connection, shared, wording)):
-        return []
-    (own,) = column(connection, "INSERT INTO stories (leader) VALUES (?) RETURNING id", wording)
-    update = f"UPDATE tips SET story = ?, joined = ? WHERE wording = ? AND story {IN_LIST}"
-    column(connection, update, own, tick(connection), wording, left)
-    return [own]
+    (last,) = column(connection, "SELECT max(time) FROM tips WHERE wording = ?", wording)
+    return dt.datetime.fromtimestamp(last, dt.UTC).date() if last else None

@@ -56,7 +56,7 @@ def read_tips(
     files.checked_size(path)  # A mistyped name is an error, and not a tip whose file is missing.
     for sheet in read_sheets(path, for_posts, on_problem, has_images=has_images, keeps_unread=True):
         rows = [(row, row.post) for row in sheet.rows if row.post]
-        fields = [_fields(post.extra, columns) for _, post in rows]
+        fields = [fields_of(post.extra, columns) for _, post in rows]
         if rows and (missing := columns.named.keys() - set().union(*fields)):
             raise InputError(f"{path}: no column is named {columns.named[min(missing)]}")
         order = options.date_order or _order([found.get("time", "") for found in fields], path)
@@ -139,7 +139,7 @@ def _ids_are_counters(sheet: Sheet) -> bool:
     return not _has_own_ids(sheet) or any(not id or _FIRST_ID.fullmatch(id) for id in ids)
 
 
-def _fields(row: Mapping[str, object], columns: Columns) -> dict[str, str]:
+def fields_of(row: Mapping[str, object], columns: Columns) -> dict[str, str]:
     found = {name: row[column] for name, column in columns.mapping(row).items()}
     texts = {k: tables.cell_text(v) for k, v in found.items() if not isinstance(v, dict | list)}
     # A sheet may have the date in one column and the time of day in another.

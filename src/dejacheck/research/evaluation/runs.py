@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from dejacheck.archive.archive import Archive
+from dejacheck.errors import PluginError
 from dejacheck.records import FactCheck, Post, Progress
 from dejacheck.search.pipeline import search
 
@@ -37,6 +38,8 @@ def run_of(
         scope = replace(scope, present=present, allowed=present, uses_known=False)
         for start in range(0, len(posts), _BATCH):
             for result in search(scope, posts[start : start + _BATCH], DEPTH):
+                if result.error:
+                    raise PluginError(result.error)
                 run[result.post.id] = [match.fact_check.id for match in result.matches]
             progress("matching", min(start + _BATCH, len(posts)), len(posts))
     return run

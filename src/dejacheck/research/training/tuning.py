@@ -18,7 +18,7 @@ from dejacheck.search.recipes.recipe import Training
 from dejacheck.search.recipes.system import System
 
 History = dict[str, list[float]]
-_FROZEN = {"infersent", "use"}  # The backends that cannot be fine-tuned.
+_FROZEN = {"infersent", "use", "plugin"}  # The backends that cannot be fine-tuned.
 
 
 def tunable(system: System) -> list[str]:

@@ -7,12 +7,18 @@ from typing import Any
 
 from dejacheck.errors import InputError
 from dejacheck.models.base import EncoderSpec
+from dejacheck.plugins import Plugins, is_offered
 from dejacheck.search.recipes.columns import factors
 from dejacheck.search.recipes.files import RECIPE_FILE, built_in_names, read_recipe
 from dejacheck.search.recipes.system import OWN_SUFFIX, BuiltInChoice, System, validate_recipe
 
 
-def load_system(name: str | Path, encoder: str | None = None, adapter: bool = True) -> System:
+def load_system(
+    name: str | Path,
+    encoder: str | None = None,
+    adapter: bool = True,
+    plugins: Plugins | None = None,
+) -> System:
     """A built-in system, a recipe file or a trained folder. This downloads nothing.
 
     Raises `InputError` if there is no such system, or if its recipe is wrong.
@@ -24,14 +30,14 @@ def load_system(name: str | Path, encoder: str | None = None, adapter: bool = Tr
         data["name"] += OWN_SUFFIX
     with suppress(AttributeError, KeyError, TypeError):  # Validation names a malformed table.
         _drop_retrievers(data, {key for key, part in data["retrievers"].items() if part is False})
-    system = System(validate_recipe(data, str(name)), parts, built_in).with_recipe()
+    system = System(validate_recipe(data, str(name)), parts, built_in, plugins or {}).with_recipe()
     if encoder:
         system = with_one_encoder(system, encoder)
     return system if adapter else without_adapters(system)
 
 
 def with_one_encoder(system: System, model: str) -> System:
-    """With one model, a hub name or a folder, in place of all the retrievers' encoders."""
+    """With one hub name, folder or plugin in place of all the retrievers' encoders."""
     dense = system.recipe.dense
     if not dense:
         raise InputError(f"the system {system.recipe.name} has no encoder to replace")
@@ -47,15 +53,17 @@ def with_one_encoder(system: System, model: str) -> System:
     if scorer.kind == "classifier" and not dense.keys().isdisjoint(scorer.features):
         data["scorer"]["features"] = list(dict.fromkeys([name, *data["scorer"]["features"]]))
     spec = dense[name].encoder if same else _encoder_like(dense[name].encoder, model)
+    if not same and is_offered(model, system.plugins):
+        spec = EncoderSpec(model=model, backend="plugin")
     recipe = validate_recipe(data, system.recipe.name)
-    return System(recipe, system.parts, built_in).with_encoders({name: spec})
+    return replace(system, recipe=recipe, built_in=built_in).with_encoders({name: spec})
 
 
 def without_retrievers(system: System, names: set[str]) -> System:
     """Also without the scorer's columns that use them."""
     data = system.recipe.to_dict()
     _drop_retrievers(data, names)
-    return System(validate_recipe(data, system.recipe.name), system.parts)
+    return replace(system, recipe=validate_recipe(data, system.recipe.name), built_in=None)
 
 
 def without_adapters(system: System) -> System:
@@ -73,7 +81,7 @@ def installed_version(stored: System) -> System:
     choice = stored.built_in
     if not choice or choice.name not in built_in_names():
         return stored
-    system = load_system(choice.name, adapter=choice.has_adapter)
+    system = load_system(choice.name, adapter=choice.has_adapter, plugins=stored.plugins)
     if choice.has_own_encoder:
         (own,) = (part.encoder for part in stored.recipe.dense.values())
         system = with_one_encoder(system, own.model)

@@ -107,7 +107,8 @@ def _merged(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
     for key, value in child.items():
         old = parent.get(key)
         if isinstance(value, dict) and isinstance(old, dict) and key != "weights":
-            merged[key] = value if "model" in value else _merged(old, value)
+            is_another = "model" in value or (key == "encoder" and "plugin" in value)
+            merged[key] = value if is_another else _merged(old, value)
         else:
             merged[key] = value
     return merged

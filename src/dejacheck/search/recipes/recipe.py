@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from dejacheck.extensions import FEATURE_TOOLS
 from dejacheck.models.base import EncoderSpec
@@ -86,6 +86,15 @@ class Dense(_Part):
     latin_only: bool = False
     top: int = Field(default=20, ge=0)
 
+    @field_validator("encoder", mode="before")
+    @classmethod
+    def _from_plugin(cls, data: Any) -> Any:
+        if not (isinstance(data, dict) and "plugin" in data):
+            return data
+        if data.keys() - {"plugin", "revision"}:
+            raise ValueError("beside `plugin`, an encoder takes only a `revision`")
+        return {"model": data["plugin"], "backend": "plugin", "revision": data.get("revision")}
+
 
 class Plugged(_Part):
     """A user's own retriever."""
@@ -156,6 +165,8 @@ class Verification(_Part):
     slope: float = Field(default=1.0, gt=0)
     shift: float = 0.0
     thresholds: dict[Literal["match", "possible"], float] = {}
+    plugin: str | None = None
+    ask_about: tuple[Literal["match", "possible", "none"], ...] = ("possible",)
 
 
 class Training(_Part):
@@ -216,10 +227,16 @@ class Recipe(_Part):
         return data
 
     @property
+    def has_plugins(self) -> bool:
+        named = (self.reranker and self.reranker.plugin, self.verifier and self.verifier.plugin)
+        backends = {part.encoder.backend for part in self.dense.values()}
+        return bool(self.plugged) or any(named) or "plugin" in backends
+
+    @property
     def has_large_tools(self) -> bool:
         """Whether it needs WordNet, spaCy or a user's own model, too large for every worker."""
         return (
-            bool(self.reranker or self.plugged)
+            bool(self.reranker or self.has_plugins)
             or any(column in FEATURE_TOOLS for column in self.scorer.columns)
             or any(part.terms in _TERMS_FROM_LARGE_TOOLS for part in self.lexical.values())
         )

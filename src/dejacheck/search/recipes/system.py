@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from pydantic import ValidationError
 from dejacheck.errors import InputError, Remedy, SetupError
 from dejacheck.models.base import Encoder, EncoderSpec
 from dejacheck.models.load import check_available, load_encoder, pin
+from dejacheck.models.plugged import PluggedEncoder
+from dejacheck.plugins import Plugins
 from dejacheck.search.recipes.columns import check_columns, factors
 from dejacheck.search.recipes.files import RECIPE_FILE, read_fit, shipped_file
 from dejacheck.search.recipes.local_models import use_copies, with_first_paths
@@ -38,12 +40,14 @@ class BuiltInChoice:
 class System:
     """`parts` holds the files that the recipe names: adapters and fitted models.
 
-    `built_in` is None for a user's own recipe or trained folder.
+    `built_in` is None for a user's own recipe or trained folder. `plugins` are those that the user
+    gave, and are never stored.
     """
 
     recipe: Recipe
     parts: dict[str, bytes]
     built_in: BuiltInChoice | None = None
+    plugins: Plugins = field(default_factory=dict, compare=False, repr=False)
 
     def part(self, name: str | None) -> bytes | None:
         """A file that the recipe names, or None for no name."""
@@ -55,7 +59,10 @@ class System:
         return self.part(self.recipe.dense[retriever].encoder.adapter)
 
     def encoder(self, retriever: str, device: str = "cpu") -> Encoder:
-        return load_encoder(self.recipe.dense[retriever].encoder, self.adapter(retriever), device)
+        spec = self.recipe.dense[retriever].encoder
+        if spec.backend == "plugin":
+            return PluggedEncoder(spec, self.plugins)
+        return load_encoder(spec, self.adapter(retriever), device)
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
@@ -148,7 +155,8 @@ class System:
         """With a scorer that was just trained, which makes it the user's own system."""
         data = json.dumps({"fitted_for": self._fitted_for} | fitted, indent=1).encode()
         scorer = self.recipe.scorer.model_copy(update={"fitted": "scorer.json"})
-        return System(self.recipe, self.parts | {"scorer.json": data}).with_recipe(scorer=scorer)
+        own = replace(self, parts=self.parts | {"scorer.json": data}, built_in=None)
+        return own.with_recipe(scorer=scorer)
 
     def with_encoders(self, specs: dict[str, EncoderSpec]) -> System:
         """With the encoders of these dense retrievers replaced."""
@@ -182,15 +190,24 @@ class System:
     def pinned(self) -> System:
         """With the exact revision of each model, so that its weights cannot change unnoticed."""
         self.check_available()
-        system = self.with_encoders({n: pin(part.encoder) for n, part in self.recipe.dense.items()})
+        dense = self.recipe.dense
+        system = self.with_encoders({n: self._pinned(part.encoder) for n, part in dense.items()})
         if (reranker := self.recipe.reranker) and reranker.model:
             spec = pin(reranker.spec)
             pins = {"model": spec.model, "revision": spec.revision}
             system = system.with_recipe(reranker=reranker.model_copy(update=pins))
-        if verifier := self.recipe.verifier:
-            models = {"model": pin(verifier.model), "encoder": pin(verifier.encoder)}
-            system = system.with_verifier(verifier.model_copy(update=models))
-        return system
+        return system.with_pinned_verifier()
+
+    def with_pinned_verifier(self) -> System:
+        if not (verifier := self.recipe.verifier):
+            return self
+        models = {"model": pin(verifier.model), "encoder": pin(verifier.encoder)}
+        return self.with_verifier(verifier.model_copy(update=models))
+
+    def _pinned(self, spec: EncoderSpec) -> EncoderSpec:
+        if spec.backend != "plugin":
+            return pin(spec)
+        return spec if spec.dimensions else PluggedEncoder(spec, self.plugins).pinned()
 
     def to_json(self) -> str:
         return json.dumps(self.recipe.to_dict())

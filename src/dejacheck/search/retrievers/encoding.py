@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
+from typing import Any
 
+from dejacheck.errors import PluginError
 from dejacheck.models.base import Vectors
 from dejacheck.search.index.reader import Index
 from dejacheck.search.prepare import Passage, Query
@@ -49,14 +51,20 @@ class InBackground:
             both = zip(vectors, texts, strict=True)
             return [shortlisted_cosines(self._scope, name, v, p.script) for v, p in both]
 
-        def wait(future: Future[list[Cosines]], place: int) -> Cosines:
-            return result_of(future)[place]
+        def wait(name: str, texts: dict[Passage, str], future: Future[Any], at: Passage) -> Cosines:
+            try:
+                found: list[Cosines] = result_of(future)
+            except PluginError:
+                if len(texts) == 1:
+                    raise
+                return work(name, {at: texts[at]})[0]  # Another post's text may be at fault.
+            return found[list(texts).index(at)]
 
         found: dict[Passage, dict[str, Callable[[], Cosines]]] = {p: {} for p in passages}
         for name, texts in _texts(index, passages).items():
             future = submit(partial(work, name, texts))
-            for place, passage in enumerate(texts):
-                found[passage][name] = partial(wait, future, place)
+            for passage in texts:
+                found[passage][name] = partial(wait, name, texts, future, passage)
         return dict(found)
 
 

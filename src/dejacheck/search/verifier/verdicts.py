@@ -57,7 +57,8 @@ class Verdict:
 
     `reading` has the two texts that decided it. Without `is_cross_encoded`, it is an estimate. A
     post `is_variant` if it has the claim's wording with other details, and `is_lure` if it presses
-    its reader to pay, click or call.
+    its reader to pay, click or call. `judged_by` names the plugin whose opinion it is, if any, and
+    `plugin_error` says why one that was asked gave none.
     """
 
     pair: Pair
@@ -69,6 +70,8 @@ class Verdict:
     conflict: float = 0.0
     is_variant: bool = False
     is_lure: bool = False
+    judged_by: str | None = None
+    plugin_error: str | None = None
 
     @property
     def has_few_words(self) -> bool:
@@ -78,7 +81,7 @@ class Verdict:
 
 
 def log_odds(probability: float) -> float:
-    probability = _never_certain(probability)
+    probability = never_certain(probability)
     return math.log(probability / (1 - probability))
 
 
@@ -181,8 +184,8 @@ class Verifier:
 
     def _verdict(self, pair: Pair, scores: Scores) -> Verdict:
         shifted = self.settings.slope * log_odds(scores.same) + self.settings.shift
-        same = _never_certain(0.5 + math.tanh(shifted / 2) / 2)
-        rest = (1 - same) / (1 - _never_certain(scores.same))
+        same = never_certain(0.5 + math.tanh(shifted / 2) / 2)
+        rest = (1 - same) / (1 - never_certain(scores.same))
         denial, conflict, reading = rest * scores.denial, rest * scores.conflict, scores.reading
         other: Relation = "related" if reading.cosine >= _RELATED_COSINE else "unrelated"
         if not scores.is_cross_encoded:
@@ -206,7 +209,7 @@ def verifier_of(system: System) -> Verifier | None:
 _networks_of = lru_cache(maxsize=2)(Networks)
 
 
-def _never_certain(probability: float) -> float:
+def never_certain(probability: float) -> float:
     return min(max(probability, _LEAST_DOUBT), 1 - _LEAST_DOUBT)
 
 

@@ -56,7 +56,7 @@ def with_reranker(system: System) -> System:
 
 def available(encoders: Sequence[str], on_problem: OnProblem) -> list[str]:
     """Those that can be had. The others are reported. Raises `SetupError` if none is left."""
-    found = []
+    found: list[str] = []
     for encoder in encoders:
         try:
             system_of("ptex", encoder, "english")

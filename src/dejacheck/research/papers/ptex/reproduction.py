@@ -26,7 +26,7 @@ from dejacheck.research.training.tuning import tune_encoders
 from dejacheck.search.recipes.system import System
 
 METRICS = ("success@10", "map@5")
-FIGURES = ["Success@10", "Its gain", "MAP@5", "Its gain"]
+FIGURES = ["Success@10", "Gain in Success@10", "MAP@5", "Gain in MAP@5"]
 
 
 @dataclass(frozen=True)

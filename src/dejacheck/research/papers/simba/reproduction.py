@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from dejacheck.archive.archive import Archive
-from dejacheck.archive.indexing.upkeep import made_ready
 from dejacheck.errors import SetupError
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.transcripts import with_context
@@ -20,6 +19,7 @@ from dejacheck.research.papers.simba.experiment import analyse
 from dejacheck.research.papers.tables import Table, models_of
 from dejacheck.research.training.job import fit_scorer
 from dejacheck.research.training.labels import Labelled, from_pairs
+from dejacheck.search.index.terms import check_tools
 from dejacheck.search.recipes.choosing import load_system, with_one_encoder, without_retrievers
 from dejacheck.search.recipes.system import System
 
@@ -103,7 +103,8 @@ def _system(name: str, only: str | None, without: frozenset[str] = frozenset()) 
     system = load_system(name)
     not_on_the_hub = system.recipe.dense.keys() - set(_HUB_ENCODERS)
     system = without_retrievers(system, not_on_the_hub | without)
-    return made_ready(with_one_encoder(system, only) if only else system)
+    check_tools(system.recipe)
+    return (with_one_encoder(system, only) if only else system).pinned()
 
 
 def _labelled(archive: Archive, data: DataSet, on_problem: OnProblem) -> list[Labelled]:

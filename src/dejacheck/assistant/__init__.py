@@ -1,0 +1,1 @@
+"""Serving an archive to an assistant, by the Model Context Protocol."""
