@@ -32,8 +32,8 @@ NOT_FOR_THE_PAGE = [
     "WhatsApp", "fit the body", "this server's", "server gave", "SiteFilter", "other sites",
     "a post has one file", "others can reach", "tokens must", "was forwarded", "cannot be marked",
     "another fact-check has", "tell a format", "cannot write", "there is no file", "give either",
-    "at least two stories", "the bot has no text", "with the 7 first", "under ten results", "it must give",
-    "no fact-check has the column",
+    "at least two stories", "the bot has no text", "with the 7 first", "under ten results",
+    "it must give", "no fact-check has the column",
 ]  # fmt: skip
 # The patterns whose words the server puts together from parts.
 PUT_TOGETHER = re.compile(
