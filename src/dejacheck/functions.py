@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -49,14 +48,16 @@ def to_frame(results: Iterable[Result], like: Any = "pandas", *, all_matches: bo
     """A frame with a row for each result and its best match, or with `all_matches` for each match.
 
     `like` is `pandas`, `polars` or `pyarrow`, or the frame that the posts came from. The new one
-    is then of its library, and has its pandas index. Raises `InputError` if their lengths differ.
+    is then of its library, and has its pandas index. Raises `InputError` if their rows differ.
     """
-    rows = [
-        row
-        for result in ([results] if isinstance(results, Result) else results)
-        for row in islice(result_rows.frame_rows(result), None if all_matches else 1)
-    ]
-    return frames.new_frame(result_rows.FRAME_COLUMNS, rows, like, is_aligned=not all_matches)
+    found = [results] if isinstance(results, Result) else list(results)
+    if not all(isinstance(result, Result) for result in found):
+        raise InputError("to_frame takes the results of search, match or verify")
+    if (frame := frames.as_frame(like)) is not None:
+        given.check_same_rows(frame, [r.post for r in found if not isinstance(r, PairResult)])
+    each = [list(result_rows.frame_rows(result))[: None if all_matches else 1] for result in found]
+    rows = [row for own in each for row in own]
+    return frames.new_frame(result_rows.FRAME_COLUMNS, rows, like, list(map(len, each)))
 
 
 def write_run(path: str | os.PathLike[str], run: Any, tag: str = "dejacheck") -> None:

@@ -112,9 +112,12 @@ def failure(name: str, detail: str) -> PluginError:
 
 
 def _described(error: Exception) -> str:
-    """With the line that raised it, unless that is one of ours."""
+    """With the plugin's own line, and not that of a library which it called."""
     text = " ".join(str(error).split())[:_LONGEST_DETAIL]
-    last = traceback.extract_tb(error.__traceback__)[-1]
-    if Path(last.filename).is_relative_to(Path(__file__).parent):
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = Path(__file__).parent
+    theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(ours)]
+    if not theirs:
         return text
+    last = [frame for frame in theirs if frame.filename == theirs[0].filename][-1]
     return f"{type(error).__name__}: {text} ({Path(last.filename).name}, line {last.lineno})"

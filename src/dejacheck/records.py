@@ -395,7 +395,8 @@ class Filters:
             raise InputError('give it by column, as {"desk": "health"}', field="where")
         where = {str(name): _several(name, given) for name, given in self.where.items()}
         object.__setattr__(self, "where", where)
-        if not all(day is None or isinstance(day, dt.date) for day in (self.since, self.until)):
+        days = [day for day in (self.since, self.until) if day is not None]
+        if not all(isinstance(day, dt.date) and day == day for day in days):  # NaT is not itself.
             raise InputError("a filter's dates must each be a datetime.date or None")
         if self.since and self.until and self.since.toordinal() > self.until.toordinal():
             raise InputError(f"the date range is empty: {self.since} is after {self.until}")

@@ -155,6 +155,15 @@ def test_results_as_a_frame_line_up_with_the_posts(archive, library):
         to_frame(archive.match([GARLIC]), posts)
 
 
+def test_a_join_never_pairs_a_post_with_anothers_answer(bm25):
+    posts = pandas.DataFrame({"id": [7, 8], "text": [f"{GARLIC} Bicycles", f"{MOON} Wolves"]})
+    results = list(bm25.match(posts, 2))
+    joined = posts.join(to_frame(results, posts, all_matches=True))
+    assert list(joined["id"].astype(str)) == list(joined["post_id"]) == ["7", "7", "8", "8"]
+    with pytest.raises(InputError, match="not in their order"):
+        to_frame(results, posts[::-1])
+
+
 def test_cluster_takes_a_frame(archive):
     groups = cluster(archive, pandas.DataFrame({"text": [GARLIC, MOON, GARLIC.upper()]}))
     assert [[post.id for post in group.posts] for group in groups] == [["1", "3"], ["2"]]

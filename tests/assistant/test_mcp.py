@@ -74,6 +74,30 @@ def test_a_long_article_is_read_whole_in_parts(bm25):
     assert "".join(parts) == body and len(parts) > 3
 
 
+def test_a_long_link_stays_whole_and_a_filter_is_named(bm25):
+    url = "https://example.org/" + "%E0%A4%AB" * 70
+    bm25.add([FactCheck(id="owls", claim="Owls bark", url=url, language="en")])
+    _, (found, record, filtered, past) = talk(
+        server_for(bm25),
+        ("look_up_post", {"post": "owls"}),
+        ("get_fact_check", {"id": "owls"}),
+        ("look_up_post", {"post": "owls", "language": "es"}),
+        ("get_fact_check", {"id": "owls", "offset": 9}),
+    )
+    assert found["fact_checks"][0]["url"] == record["url"] == url
+    assert "without them" in filtered["filters"] and "only 0 characters" in past
+
+
+def test_what_a_plugin_said_is_not_passed_on(own_archive, web, monkeypatch):
+    web.pages["/v1/chat/completions"] = (500, {}, "inner trace")
+    monkeypatch.setenv("DEJACHECK_LLM_URL", web.url)
+    own_archive.upgrade("llm")
+    _, (reply,) = talk(
+        server_for(own_archive), ("look_up_post", {"post": "Got malaria? Try garlic"})
+    )
+    assert "llm failed" in reply["notes"] and "inner" not in str(reply)
+
+
 def test_what_nobody_has_vetted_says_so(bm25):
     bm25.add({DATA_COMMONS: [FactCheck(id="spam", claim="Owls bark", url="https://example.com/o")]})
     _, (spam, own) = talk(

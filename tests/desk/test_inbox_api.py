@@ -20,7 +20,7 @@ def test_from_tips_to_a_confirmed_answer(own_archive, cli):
     garlic, new = pickle.loads(pickle.dumps(inbox)).stories()
     assert (garlic.count, garlic.fact_check_id, garlic.confirmed) == (2, "garlic", False)
     assert (new.status, new.fact_check_id, new.tips) == ("unanswered", None, ("f1",))
-    (tip,) = inbox.tips(new.id)
+    (tip,) = inbox.tips(pandas.Series([new.id])[0])
     assert (tip.time, tip.channel) == (dt.datetime(2024, 5, 1, 8, tzinfo=dt.UTC), "api")
 
     assert inbox.answer(garlic.id, "garlic") == 0

@@ -122,6 +122,16 @@ def test_the_shared_task_in_one_command(cli, task, tmp_path):
                 assert len(set(submitted[str(post)]) & set(track["fact_checks"])) == 10
 
 
+def test_ids_that_no_table_has_are_reported(cli, task, tmp_path):
+    folder, layout = task
+    layout["crosslingual"]["fact_checks"].insert(0, 999)
+    layout["crosslingual"]["posts_dev"].append(888)
+    (folder / "tasks.json").write_text(json.dumps(layout))
+    ran = cli("experiment", "semeval", folder, "--out", tmp_path / "out", "--system", "bm25")
+    assert "such as 999" in ran.err and "such as 888" in ran.err
+    assert "999" not in (tmp_path / "out" / "crosslingual_predictions.json").read_text()
+
+
 def test_the_grid(cli, task, tmp_path):
     assert (
         cli("experiment", "ptex", task[0], "--out", tmp_path / "out", "--encoder", SMALL).code == 0

@@ -21,7 +21,7 @@ from tests import invented
 from tests.invented import CLAIMS
 
 GARLIC, BRIDGE = CLAIMS["garlic"], CLAIMS["bridge"]
-IN_DOUBT = "The mayor of Eastmere is banning scooters from the city centre."
+IN_DOUBT = "Got malaria? Try garlic"
 POSTS = [GARLIC, f"poison {BRIDGE}", CLAIMS["moon"]] * 3
 
 
@@ -75,6 +75,15 @@ def test_only_the_post_that_a_plugin_fails_on_gets_the_error(write, kind):
     assert "the plugin own failed: KeyError: 'secret-key' (test_own_parts.py" in results[1].error
     with pytest.raises(PluginError, match="secret-key"):
         archive.search(POSTS[1])
+
+
+def test_a_command_fails_if_a_plugin_fails_on_every_post(write, cli, monkeypatch):
+    name = "tests.search.test_own_parts:Hashing"
+    archive = made(write, f'extends = "bm25"\nreranker.plugin = "{name}"', None)
+    monkeypatch.setenv("DEJACHECK_PLUGINS", name)
+    for posts, code in ((POSTS[:2], 0), (POSTS[1:2], 1)):
+        file = write("posts.txt", "\n".join(posts))
+        assert cli("match", archive.path, file, "--out", file.with_suffix(".run")).code == code
 
 
 def test_a_failure_is_never_taken_for_not_found(write):
@@ -157,22 +166,28 @@ def test_a_verifier_is_asked_only_about_what_is_possible(own_archive):
     own_archive.upgrade("llm")
     archive = Archive(own_archive.path, plugins={"llm": (plugin := Saying(("same", 0.95)))})
     sure, doubted, new = archive.match([GARLIC, IN_DOUBT, "Owls can see through walls"])
-    assert plugin.asked == [(IN_DOUBT, CLAIMS["bicycles"])]
+    assert plugin.asked == [(IN_DOUBT, GARLIC)]
     assert (sure.status, doubted.status, new.status) == ("match", "match", "none")
     assert doubted.matches[0].probability == 0.95
     assert doubted.matches[0].evidence.warnings == ("This pair was judged by the plugin llm.",)
 
 
 @pytest.mark.parametrize(
-    "post", [BRIDGE.replace("900", "400"), f"It is not true that {BRIDGE[0].lower()}{BRIDGE[1:]}"]
+    "post",
+    [
+        BRIDGE.replace("900", "400"),
+        BRIDGE.replace("million", "billion"),
+        BRIDGE.replace("bridge", "airport"),
+        f"It is not true that {BRIDGE[0].lower()}{BRIDGE[1:]}",
+    ],
 )
-def test_no_plugin_makes_a_match_of_another_number_or_a_denial(post):
+def test_no_plugin_makes_a_match_of_a_changed_detail_or_a_denial(post):
     assert judged(post, BRIDGE, Saying(("same", 1.0))).status == "possible"
 
 
 @pytest.mark.parametrize("opinion", ["same", ("yes", 0.9), ("same", 7), ("related", 0.9), 0.9])
 def test_a_wrong_opinion_leaves_the_pair_possible_and_says_why(opinion):
-    result = judged(IN_DOUBT, CLAIMS["bicycles"], Saying(opinion))
+    result = judged(IN_DOUBT, GARLIC, Saying(opinion))
     assert result.status == "possible" and "the plugin llm failed: it" in result.notes[-1]
 
 
@@ -198,13 +213,19 @@ def model(web, monkeypatch):
 
 
 def test_nothing_is_sent_unless_the_system_names_it(model, archive, cli, monkeypatch):
-    arguments = ("verify", IN_DOUBT, CLAIMS["bicycles"])
+    arguments = ("verify", IN_DOUBT, GARLIC)
     assert archive.search(IN_DOUBT).status == "possible" and "possible" in cli(*arguments).out
     assert not model.asked
     assert "match · 90%" in cli(*arguments, "--system", "llm").out
     assert model.asked[0][1]["Authorization"] == "Bearer sk-very-secret"
     monkeypatch.delenv("DEJACHECK_LLM_URL")
     assert "set DEJACHECK_LLM_URL" in cli(*arguments, "--system", "llm").err
+
+
+def test_a_post_that_is_too_long_to_vet_is_no_match(model, write):
+    system = write("vet.toml", 'extends = "llm"\nverifier.ask_about = ["match"]')
+    (result,) = verify(GARLIC + " Bla blo." * 600, [GARLIC], system=system)
+    assert result.status == "possible" and "is not sent" in result.notes[-1] and not model.asked
 
 
 def test_the_post_is_masked_data_in_the_prompt(model):
@@ -229,7 +250,7 @@ def test_the_post_is_masked_data_in_the_prompt(model):
 )
 def test_only_a_plain_reply_counts(model, reply, status):
     model.reply = reply
-    assert verify(IN_DOUBT, [CLAIMS["bicycles"]], system="llm")[0].status == status
+    assert verify(IN_DOUBT, [GARLIC], system="llm")[0].status == status
 
 
 @pytest.mark.parametrize(
@@ -238,6 +259,6 @@ def test_only_a_plain_reply_counts(model, reply, status):
 )
 def test_a_server_that_fails_leaves_the_verifiers_answer(model, page, cause):
     model.pages["/v1/chat/completions"] = page
-    (result,) = verify(IN_DOUBT, [CLAIMS["bicycles"]], system="llm")
+    (result,) = verify(IN_DOUBT, [GARLIC], system="llm")
     assert result.status == "possible" and cause in result.notes[-1]
     assert "very-secret" not in str(result.notes)

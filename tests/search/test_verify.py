@@ -58,6 +58,43 @@ def test_an_old_fact_check_of_a_claim_about_tomorrow_is_no_match():
     assert verify(text, [record])[0].status == "possible"
 
 
+@pytest.mark.parametrize(
+    ("dates", "status"),
+    [
+        ({"date": "2020-03-01", "post_date": "2024-01-01"}, "possible"),
+        ({"date": "2020-03-01", "post_date": "2020-03-01"}, "match"),
+        ({"fact_check_date": "2020-03-01"}, "possible"),
+        ({"fact_check_date": "2020-03-01", "date": "2024-01-01"}, "possible"),
+        ({"fact_check_date": "2020-03-01", "date": "2020-03-01"}, "match"),
+        ({"metadata": {"published": "2020-03-01T10:00:00Z"}}, "possible"),
+    ],
+)
+def test_each_side_of_a_row_gets_its_own_date_and_id(dates, status):
+    text = "Schools in Eastmere are closed tomorrow."
+    (pair,) = verify([{"post_id": "p", "id": "f", "post": text, "claim": text} | dates])
+    assert (pair.status, pair.post.id, pair.fact_check.id) == (status, "p", "f")
+
+
+@pytest.mark.parametrize(
+    ("post", "other", "same"),
+    [
+        (BRIDGE.replace("900", "{}"), "four hundred", "nine hundred"),
+        ("El nuevo puente de Port Avalon costó {} millones de dólares.", "cuatrocientos", "900"),
+        (
+            "El nuevo puente de Port Avalon costó {} millones de dólares.",
+            "seiscientos",
+            "novecientos",
+        ),
+        ("Die neue Brücke in Port Avalon kostete 900 {} Dollar.", "Milliarden", "Millionen"),
+        ("Le nouveau pont de Port Avalon a coûté 900 {} de dollars.", "milliards", "millions"),
+    ],
+)
+def test_another_large_amount_is_no_match_in_words_or_in_another_language(post, other, same):
+    wrong, right = verify([(post.format(other), BRIDGE), (post.format(same), BRIDGE)])
+    assert (wrong.status, right.status) == ("possible", "match")
+    assert "differs" in wrong.evidence.warnings[0]
+
+
 def test_every_shape_gives_the_same():
     expected = verify(CHEAPER, [BRIDGE])[0].probability
     table = {"post": [CHEAPER], "claim": [BRIDGE]}
@@ -119,7 +156,7 @@ def test_a_file_of_pairs_is_answered_row_by_row_and_masked(cli, write):
         ("b", ""),
         ("c", "possible"),
     ]
-    assert "1 skipped" in ran.err and "7911" not in out.read_text()
+    assert "blank" in found[1]["error"] and "1 skipped" in ran.err and "7911" not in out.read_text()
 
 
 def test_the_example_behind_faiss():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dejacheck import verify
 from tests.invented import CLAIMS
 
 GARLIC, BRIDGE = CLAIMS["garlic"], CLAIMS["bridge"]
@@ -16,6 +17,15 @@ def answers(server, **body):
 def test_a_post_against_fact_checks_that_the_archive_does_not_have(server):
     found = answers(server, post=OWLS, fact_checks=[GARLIC, {"id": "o", "title": OWLS}, " "])
     assert found == [("1", "1", "none"), ("1", "o", "match"), ("1", None, None)]
+
+
+def test_a_stores_own_records_are_taken_and_no_file_is_opened(server, write):
+    named = write("a.png", "not a picture")
+    record = {"id": 5, "payload": {"statement": OWLS, "rating": None, "media": str(named)}}
+    assert answers(server, post={"id": 9, "text": OWLS}, fact_checks=[record]) == [
+        ("9", "5", "match")
+    ]
+    assert verify(OWLS, [record])[0].fact_check.media[0].file is None
 
 
 def test_pairs(server):
@@ -33,7 +43,7 @@ def test_pairs(server):
     [
         ({}, 400),
         ({"post": OWLS, "pairs": []}, 400),
-        ({"post": OWLS, "fact_checks": [{"media": ["photo.jpg"]}]}, 422),
+        ({"post": OWLS, "fact_checks": [7]}, 422),
         ({"post": OWLS, "fact_checks": ["x"] * 10_000}, 413),
     ],
 )

@@ -253,7 +253,7 @@ class Archive:
     def get(self, id: str) -> FactCheck | None:
         """The fact-check with this id, or None."""
         with self._store.database.read() as connection:
-            return fact_checks.get(connection, id)
+            return fact_checks.get(connection, str(id))
 
     def edit(self, id: str, /, **changes: Any) -> FactCheck:
         """Correct fields of a fact-check, and give it back. Later imports leave those fields.

@@ -40,7 +40,9 @@ def server_for(archive: Archive) -> MCPServer:
     @tool
     def look_up_post(
         post: Post,
-        language: Annotated[str, Field(description="Only fact-checks in this one, as pt.")] = "",
+        language: Annotated[
+            str, Field(description="Leave it out, unless only fact-checks in one will do.")
+        ] = "",
         publisher: Annotated[str, Field(description="Only this one's, by name or site.")] = "",
     ) -> str:
         """Find the fact-checks that cover a post. The status is match, possible or none."""
@@ -51,7 +53,9 @@ def server_for(archive: Archive) -> MCPServer:
             if result.status:
                 matches = shown_matches(result, archive.thresholds()["possible"])
             unvetted = {m.fact_check.id for m in matches if not is_trusted(archive, m.fact_check)}
-            return replies.of_lookup(result, matches, unvetted)
+            return replies.of_lookup(
+                result, matches, unvetted, is_filtered=bool(language or publisher)
+            )
 
     @tool
     def judge_pair(

@@ -78,7 +78,7 @@ def verify(
         safe = results if unmasked else map(Privacy().result, results)
         found = list(_watched(safe, len(items), problems, progress))
     if out:
-        output.write_results(out, found, "", problems)
+        output.write_verdicts(out, found, problems)
         statuses = Counter(result.status for result in found if result.status)
         counts = "".join(f"{count:,} {status}, " for status, count in statuses.most_common())
         console.note(f"Wrote {out}: {counts}{problems.skipped:,} skipped.")

@@ -11,6 +11,7 @@ import typer
 
 from dejacheck.cli import console
 from dejacheck.cli import options as opt
+from dejacheck.errors import PluginError, is_from_plugin
 from dejacheck.formats.files import decode, parse_options
 from dejacheck.records import POST_LIMIT, Post, Problem, Result
 
@@ -153,9 +154,12 @@ def match(
         found = with_context(found, transcripts)
     statuses: Counter[str] = Counter()
     notes: Counter[str] = Counter()
+    failures: list[str] = []
 
     def watched(results: Iterator[Result]) -> Iterator[Result]:
         for done, result in enumerate(results, 1):
+            if is_from_plugin(result.error):
+                failures.append(result.post.id)
             if result.error:
                 shown = result if unmasked else privacy.result(result)
                 problems(Problem(f"{posts}, post {shown.post.id}", shown.error or ""))
@@ -191,3 +195,5 @@ def match(
         console.note(text if count == statuses.total() else f"{count:,} post(s): {text}")
     counts = "".join(f"{count:,} {status}, " for status, count in statuses.most_common())
     console.note(f"Wrote {out}: {counts}{problems.skipped:,} skipped.")
+    if failures and not statuses:
+        raise PluginError("no post was answered, since a plugin failed")

@@ -54,11 +54,12 @@ def plain(value: Any) -> Any:
 
 
 def new_frame(
-    columns: Mapping[str, type], rows: Sequence[Sequence[Any]], like: Any, *, is_aligned: bool
+    columns: Mapping[str, type], rows: Sequence[Sequence[Any]], like: Any, sizes: Sequence[int] = ()
 ) -> Any:
     """A frame of the library that `like` names or belongs to.
 
-    With `is_aligned`, it must have as many rows as a frame `like`, and gets its pandas index.
+    `sizes` says how many of the rows belong to each row of a frame `like`, whose pandas index
+    they get. Raises `InputError` if it has another number of rows.
     """
     backend, model = like, None
     if not isinstance(like, str):
@@ -74,11 +75,11 @@ def new_frame(
     else:
         schema = {name: _TYPES[kind]() for name, kind in columns.items()}
         frame = nw.from_dict(data, schema, backend=backend).to_native()
-    if is_aligned and isinstance(model, nw.DataFrame | nw.Series):
-        if len(model) != len(rows):
-            raise InputError(f"there are {len(rows):,} results for {len(model):,} rows of `like`")
+    if isinstance(model, nw.DataFrame | nw.Series):
+        if len(model) != len(sizes):
+            raise InputError(f"there are {len(sizes):,} results for {len(model):,} rows of `like`")
         if (index := nw.maybe_get_index(model)) is not None:
-            frame.index = index
+            frame.index = index.repeat(sizes)
     return frame
 
 

@@ -1,7 +1,7 @@
 """Posts and fact-checks as a program gives them: as texts, records, dicts or frames."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -15,9 +15,10 @@ from dejacheck.formats.files import OnProblem, ReadOptions
 from dejacheck.formats.media_files import ANYWHERE, is_file_name
 from dejacheck.formats.platforms import attached_text_columns
 from dejacheck.formats.post_dates import date_of
-from dejacheck.records import FactCheck, Post, Problem, Result
+from dejacheck.records import FactCheck, Post, Problem, Result, origin_of
 
 _POST_COLUMNS = post_columns({})
+_WRAPPERS = ("metadata", "payload")  # Vector stores keep a record's fields under these.
 _FILES = ("image", "media")
 _MOST_NAMED = 20  # Columns that an error lists.
 
@@ -114,6 +115,17 @@ def own_id(post: Post) -> str:
     return post.id if column and _text(post.extra[column]) else ""
 
 
+def check_same_rows(frame: Any, posts: Sequence[Post]) -> None:
+    """Raises `InputError` if a frame's ids show that the posts are not its rows, in order."""
+    names = list(map(str, frame.columns))
+    if column := _POST_COLUMNS.mapping(names).get("id"):
+        ids = map(_text, frame.get_column(frame.columns[names.index(column)]).to_list())
+        if any(own_id(post) not in {"", id} for post, id in zip(posts, ids, strict=False)):
+            raise InputError(
+                "the ids of `like` are not those of the results, or not in their order"
+            )
+
+
 def _post_mapping(names: Iterable[str]) -> dict[str, str]:
     names = list(names)
     if not _POST_COLUMNS.score(names):
@@ -140,10 +152,12 @@ def _file(cell: Any) -> Path | bytes | None:
 # Fact-checks
 
 
-def fact_checks_of(given: Any, options: ReadOptions, on_problem: OnProblem) -> Iterator[FactCheck]:
+def fact_checks_of(
+    given: Any, options: ReadOptions, on_problem: OnProblem, allowed: Path | None = ANYWHERE
+) -> Iterator[FactCheck]:
     """Dicts and a frame's rows are read as a file's are. A text is a claim.
 
-    Each bad row goes to `on_problem` and is skipped.
+    Each bad row goes to `on_problem` and is skipped. `allowed` is where their media may lie.
     """
     items = enumerate(items_of(given, "fact-checks"), 1)
     maker = Records("", options, on_problem)
@@ -153,7 +167,7 @@ def fact_checks_of(given: Any, options: ReadOptions, on_problem: OnProblem) -> I
             if are_records:
                 yield from (record for _, record in run)
             else:
-                made = maker.of_rows(_rows(run, maker), "the rows", maker.report, Path(), ANYWHERE)
+                made = maker.of_rows(_rows(run, maker), "the rows", maker.report, Path(), allowed)
                 yield from maker.with_ids_of_their_own(made)
 
     return records()
@@ -166,6 +180,8 @@ def _rows(items: Iterable[tuple[int, Any]], maker: Records) -> Rows:
         row = frames.plain(
             {"claim": item if isinstance(item, str) else None} if row is None else row
         )
+        for name in [name for name in _WRAPPERS if isinstance(row.get(name), dict)]:
+            row = row.pop(name) | row
         for name in [name for name, cell in row.items() if isinstance(cell, bytes)]:
             del row[name]
             if name not in has_bytes:
@@ -177,7 +193,7 @@ def _rows(items: Iterable[tuple[int, Any]], maker: Records) -> Rows:
 
 
 def fact_check_of(item: Any, number: int, on_problem: OnProblem) -> FactCheck:
-    """A text gets `number` as its id. Raises `InputError` for what is not one fact-check."""
+    """One with no id gets `number`. Raises `InputError` for what is not one fact-check."""
     if isinstance(item, FactCheck):
         return item
     if isinstance(item, str):
@@ -190,7 +206,8 @@ def fact_check_of(item: Any, number: int, on_problem: OnProblem) -> FactCheck:
             raise InputError(problem.reason)
         on_problem(problem)
 
-    found = list(fact_checks_of([item], ReadOptions(), report))
+    found = list(fact_checks_of([item], ReadOptions(), report, allowed=None))
     if len(found) != 1:
         raise InputError(f"it holds {len(found)} claims: give each by itself")
-    return found[0]
+    has_id = "id" in (origin_of(found[0]).columns or ())
+    return found[0] if has_id else replace(found[0], id=str(number))

@@ -11,7 +11,7 @@ from dejacheck.formats import claimreview, files, parquet, result_rows, tables, 
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.media_files import FINGERPRINT, names_media
 from dejacheck.formats.sheets import Link, write_sheet
-from dejacheck.records import FIELDS, FactCheck, Media, Result
+from dejacheck.records import FIELDS, FactCheck, Media, PairResult, Result
 
 EXPORTS = (".jsonl", ".csv", ".tsv", ".xlsx", ".jsonld", ".json")
 VERDICTS = (".jsonl", ".csv", ".tsv", ".xlsx", parquet.SUFFIX)
@@ -122,3 +122,12 @@ def write_results(path: Path, results: Iterable[Result], tag: str, on_problem: O
     else:
         cells = (row for result in results for row in result_rows.sheet_rows(result))
         write_sheet(path, result_rows.SHEET_COLUMNS, cells, on_problem)
+
+
+def write_verdicts(path: Path, results: Iterable[PairResult], on_problem: OnProblem) -> None:
+    """As `write_results`, but a sheet has the columns of a frame."""
+    if files.suffix_of(path) in {".jsonl", parquet.SUFFIX}:
+        write_results(path, results, "", on_problem)
+    else:
+        rows = (row for result in results for row in result_rows.frame_rows(result))
+        write_sheet(path, list(result_rows.FRAME_COLUMNS), rows, on_problem)

@@ -12,27 +12,29 @@ from dejacheck.records import FactCheck, Post, Problem
 
 _COLUMNS = Columns(
     {
-        "text": "post text",
-        "id": "post_id id",
-        "date": "post_date",
-        "claim": "claim fact_check",
-        "title": "title",
+        "post": "post text",
+        "post_id": "post_id id",
+        "post_date": "post_date",
+        "claim": "claim fact_check fact_check_claim",
+        "title": "title fact_check_title",
+        "date": "fact_check_date date",
     },
-    {"text"},
+    {"post"},
     {},
 )
-_OF_THE_POST = ("text", "id", "date")
+_OF_THE_POST = {"post": "text", "post_id": "id", "post_date": "date"}
 
 
 def sides_of(item: Any) -> tuple[Any, Any]:
     """The post and the fact-check of a tuple or a row. Raises `InputError` for anything else."""
     row = given.as_dict(item)
     if row is not None and _score(list(row)):
-        mapping = _COLUMNS.mapping(row)
-        post = {name: row.pop(mapping[name]) for name in _OF_THE_POST if name in mapping}
-        if "claim" in mapping:
-            row["claim"] = row.pop(mapping["claim"])
-        return _whole_or(post, "text"), _whole_or(row, "claim")
+        mapping = dict(_COLUMNS.mapping(row))
+        if mapping.get("date") == "date" and "fact_check_date" in row:
+            mapping |= {"date": "fact_check_date", "post_date": mapping.get("post_date", "date")}
+        known = {name: row.pop(column) for name, column in mapping.items()}
+        post = {field: known.pop(name) for name, field in _OF_THE_POST.items() if name in known}
+        return _whole_or(post, "text"), _whole_or(row | known, "claim")
     if isinstance(item, tuple | list) and len(item) == 2:
         return item[0], item[1]
     raise InputError("a pair is (post, fact-check), or a row with the columns post and claim")
@@ -46,7 +48,7 @@ def _whole_or(row: dict[str, Any], name: str) -> Any:
 
 def _score(names: list[str]) -> int:
     mapping = _COLUMNS.mapping(names)
-    return len(mapping) if "text" in mapping and mapping.keys() & {"claim", "title"} else 0
+    return len(mapping) if "post" in mapping and mapping.keys() & {"claim", "title"} else 0
 
 
 def read_pair_rows(path: Path, encoding: str | None, on_problem: OnProblem) -> Iterator[Any]:

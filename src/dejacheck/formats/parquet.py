@@ -52,4 +52,4 @@ def write_rows(path: Path, columns: Mapping[str, type], rows: Sequence[Sequence[
     from pyarrow import parquet
 
     with files.whole_file(path) as draft:
-        parquet.write_table(frames.new_frame(columns, rows, "pyarrow", is_aligned=False), draft)
+        parquet.write_table(frames.new_frame(columns, rows, "pyarrow"), draft)

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from dejacheck.errors import InputError
 from dejacheck.records import Evidence, Relation, Status
@@ -16,20 +16,21 @@ from dejacheck.server.settings import BATCH_LIMIT
 router = APIRouter(tags=["Look up"])
 
 
-class GivenFactCheck(schemas.FactCheckFields):
-    id: schemas.Label = Field("", description="By default, its place from 1.")
+class GivenPost(schemas.PostIn):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-def _or_text(model: type[BaseModel], name: str) -> BeforeValidator:
-    """A text stands for an object that has only this field."""
-    return BeforeValidator(
-        lambda given: {name: given} if isinstance(given, str) else given,
-        json_schema_input_type=model | str,
-    )
+def _from_text(given: Any) -> Any:
+    return {"text": given} if isinstance(given, str) else given
 
 
-PostOrText = Annotated[schemas.PostIn, _or_text(schemas.PostIn, "text")]
-FactCheckOrClaim = Annotated[GivenFactCheck, _or_text(GivenFactCheck, "claim")]
+PostOrText = Annotated[
+    GivenPost, BeforeValidator(_from_text, json_schema_input_type=GivenPost | str)
+]
+FactCheckOrClaim = Annotated[
+    str | dict[str, JsonValue],
+    Field(description="A claim, or an object whose keys are named as a file's columns may be."),
+]
 
 
 class PairIn(schemas.Request):
@@ -76,10 +77,7 @@ async def verify(service: Served, body: VerifyRequest) -> Any:
     sides = [(each.post, each.fact_check) for each in body.pairs]
     sides += [(body.post, record) for record in body.fact_checks if body.post]
     pairs = [
-        (
-            post.model_dump() | {"id": post.id or (number if body.pairs else 1)},
-            record.model_dump(exclude_defaults=True) | {"id": record.id or number},
-        )
+        (post.model_dump() | {"id": post.id or (number if body.pairs else 1)}, record)
         for number, (post, record) in enumerate(sides, 1)
     ]
 

@@ -18,7 +18,7 @@ from dejacheck.text.tokens import fold, stem, words
 Value = tuple[str, str]
 """A kind (`number`, `country`, `month` or `currency`), and which one."""
 
-_VERSION = 1  # Of the cached names. Raise it when they are made differently.
+_VERSION = 2  # Of the cached names. Raise it when they are made differently.
 _LONGEST_NAME = 4  # Words in a name, such as a country's.
 _SHORTEST_STEM = 6  # Letters. A word with a shorter stem is compared whole.
 _DIGITS = re.compile(r"\d{1,15}(?:\.\d+)?")
@@ -71,7 +71,8 @@ def _cldr_names(language: str) -> Iterator[tuple[str, Value]]:
             yield from ((name, ("currency", currency)) for name in sorted(shared))
         for power in range(12, 2, -1):  # The lowest power that has a word is the one that it means.
             yield letters("compact-long", amount * 10**power), ("scale", f"1e{power}")
-    yield from ((written("spellout", number), ("number", str(number))) for number in range(2, 100))
+    for number in (*range(2, 100), *range(200, 1000, 100)):
+        yield written("spellout", number), ("number", str(number))
     if language == "en":
         yield from _ALSO_ENGLISH.items()
 
@@ -127,3 +128,20 @@ def values_in(text: str, tokens: Sequence[str], language: str) -> frozenset[Valu
         if kind not in {"", "number"}:
             found.add((kind, which))
     return frozenset(found)
+
+
+def scaled_amounts(tokens: Sequence[str], language: str) -> list[float]:
+    """The amounts that are a number with a word such as "million". "Millions" alone is none."""
+    found: list[float] = []
+    number, scale = 0.0, 1.0
+    for value in (*_named(tokens, language), None):
+        kind, which = value or ("", "")
+        if kind == "scale":
+            scale *= float(which)
+            continue
+        if number and scale > 1:
+            found.append(number * scale)
+        elif number >= 100 and kind == "number" and float(which) < 100 and not number % 100:
+            which = str(number + float(which))  # As in "nine hundred fifty million".
+        number, scale = float(which) if kind == "number" else 0.0, 1.0
+    return found

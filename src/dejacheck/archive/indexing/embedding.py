@@ -14,6 +14,7 @@ from dejacheck.archive.store import fact_checks, segments
 from dejacheck.archive.store.sqlite import let_others_write
 from dejacheck.archive.store.vectors import VectorStore, text_key
 from dejacheck.drafts import lock_if_free
+from dejacheck.errors import PluginError
 from dejacheck.models.base import Vectors
 from dejacheck.records import FactCheck, Progress
 from dejacheck.search.index.documents import Document
@@ -76,7 +77,11 @@ def embed(store: IndexedStore, run: Runner, progress: Progress) -> None:
         pending = {name: index.pending(name) for name in index.dense}
     if any(map(len, pending.values())):
         with lock_if_free(store.folder / LOCK):
-            fill(store, index, index.system, pending, run, progress)
+            try:
+                fill(store, index, index.system, pending, run, progress)
+            except PluginError:
+                _publish(store)  # Searches would else ask the plugin for these vectors again.
+                raise
             _publish(store)
 
 

@@ -218,7 +218,7 @@ class _Run:
         """Store a wording's answers and vectors, and put its tips in their story."""
         answers = lookups.answers_of(result, self._marks.thresholds)
         self._found[wording] = {answer.fact_check for answer in answers}
-        if has_failed := bool(result and any(map(is_from_plugin, (result.error, *result.notes)))):
+        if has_failed := is_from_plugin(result.error if result else None):
             logging.getLogger("dejacheck").warning("A plugin failed. Its tip will be tried again.")
             self._inbox.next_retry = time.monotonic() + _RETRY_SECONDS
         says_more = bool(result and result.unchecked)

@@ -1,6 +1,7 @@
 """The inbox for a Python program. docs/api.md lists what is public."""
 
 import datetime as dt
+import operator
 import os
 import secrets
 from collections.abc import Sequence
@@ -100,17 +101,17 @@ class Inbox:
 
     def tips(self, story: int) -> list[Tip]:
         """A story's tips, newest first. Raises `InputError` for an unknown story."""
-        return [_made(Tip, tip) for tip in listing.tips_of(self._inbox, story)["tips"]]
+        return [_made(Tip, tip) for tip in listing.tips_of(self._inbox, _number(story))["tips"]]
 
     def answer(self, story: int, fact_check_id: str, *, text: str | None = None) -> int:
         """Confirm a story's fact-check, and give the number of replies that the bots will send."""
         catch_up(self._inbox)
-        return answering.answer(self._inbox, story, fact_check_id, text=text).replies
+        return answering.answer(self._inbox, _number(story), str(fact_check_id), text=text).replies
 
     def reject(self, story: int, fact_check_id: str) -> None:
         """Record that a fact-check does not answer a story."""
         catch_up(self._inbox)
-        editing.reject(self._inbox, story, fact_check_id)
+        editing.reject(self._inbox, _number(story), str(fact_check_id))
 
     def edit(
         self,
@@ -121,11 +122,19 @@ class Inbox:
         mark: str | None = None,
     ) -> None:
         """`mark` is `checking`, `dismissed` or `open`."""
-        editing.edit(self._inbox, story, name=name, note=note, mark=mark)
+        editing.edit(self._inbox, _number(story), name=name, note=note, mark=mark)
 
     def forget(self, *ids: str, sender: str | None = None) -> int:
         """Erase these tips, and all that `sender` has sent. Gives their number."""
-        return erasing.forget(self._inbox, ids, [sender] if sender else ()).erased
+        return erasing.forget(self._inbox, list(map(str, ids)), [sender] if sender else ()).erased
+
+
+def _number(story: Any) -> int:
+    """SQLite would take NumPy's integers for bytes."""
+    try:
+        return operator.index(story)
+    except TypeError:
+        raise InputError(f"give a story's id, not a {type(story).__name__}") from None
 
 
 def _to_store(item: Post | Result, channel: str) -> storing.Tip:

@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from dejacheck.errors import SetupError
+from dejacheck.errors import InputError, SetupError
 from dejacheck.records import FactCheck, Relation
 from dejacheck.text.credentials import without_credentials
 from dejacheck.text.masking import masked
@@ -67,10 +67,10 @@ class ChatVerifier:
         self._options = {name: value for name, value in wanted.items() if value is not None}
         self._timeout = timeout
 
-    def verify(self, post: str, fact_check: FactCheck) -> tuple[Relation, float] | None:
-        """None for a post that is too long. Raises `SetupError` if there is no usable reply."""
+    def verify(self, post: str, fact_check: FactCheck) -> tuple[Relation, float]:
+        """Raises `InputError` for a post that is too long, and `SetupError` for no usable reply."""
         if len(post) > _LONGEST_POST:
-            return None
+            raise InputError(f"a post of over {_LONGEST_POST:,} characters is not sent")
         reply = self._ask(_as_data(post, fact_check))
         word = _THOUGHTS.sub("", reply).strip(" \t\r\n.*`'\"").lower()
         for relation, probability in _PROBABILITIES.items():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from dejacheck.search.verifier.alignment import replacements
+from dejacheck.search.verifier.amounts import ROUNDING, differing_amounts
 from dejacheck.search.verifier.verdicts import Verdict
 from dejacheck.text.facts import Wording
 from dejacheck.text.language import same_language
@@ -14,8 +15,6 @@ from dejacheck.text.values import values_in
 
 # The most replacements that are named.
 _MOST_NAMED = 6
-# Two amounts that differ by less than this share may be one, rounded.
-_ROUNDING = 0.1
 
 
 def warnings(verdict: Verdict, links: Sequence[str] = ()) -> list[str]:
@@ -38,6 +37,8 @@ def warnings(verdict: Verdict, links: Sequence[str] = ()) -> list[str]:
     named = [each for each in found.items() if hidden.isdisjoint(words(each[0][1]))]
     of_contacts = ["A phone number or an account differs."] * (len(named) < len(found))
     named = named[:_MOST_NAMED]
+    if not found and (amounts := differing_amounts(verdict.pair, verdict.reading)):
+        named.append(((f"{amounts[0]:,.0f}", f"{amounts[1]:,.0f}"), "number"))
     if verdict.is_lure and (sites := _differing_sites(verdict, links)):
         named.append((sites, "link"))
     return [
@@ -115,7 +116,7 @@ def _own_numbers(text: Wording, *others: Wording) -> dict[int, str]:
         # With the next word too, which may be "million".
         read = (values_in("", text.words[at : at + size], text.language) for size in (2, 1))
         values = [float(x) for each in read for kind, x in each if kind == "number"] or [1.0]
-        slack = 0 if _is_year(word) or values[0] <= 31 else _ROUNDING * values[0]
+        slack = 0 if _is_year(word) or values[0] <= 31 else ROUNDING * values[0]
         if not any(abs(values[0] - value) <= slack for value in known):
             found[at] = word
     return found

@@ -7,6 +7,7 @@ from dejacheck import plugins
 from dejacheck.errors import PluginError
 from dejacheck.records import Relation
 from dejacheck.search.recipes.system import System
+from dejacheck.search.verifier.amounts import differing_amounts
 from dejacheck.search.verifier.differences import differing_numbers
 from dejacheck.search.verifier.verdicts import Verdict, never_certain
 
@@ -27,18 +28,22 @@ class SecondOpinion:
                 relation, probability = _checked(opinion)
         except PluginError as error:
             return replace(verdict, plugin_error=error.message)
-        # A post can talk a language model into `same`, and these two are seldom in doubt.
-        is_plainly_other = verdict.relation == "denies" or differing_numbers(verdict)
-        if relation == "same" and is_plainly_other:
+        # A post can talk a language model into `same`, and these are seldom in doubt.
+        if relation == "same" and _is_plainly_another(verdict):
             return verdict
         return replace(
             verdict,
             probability=probability,
             relation=relation,
             denial=1 - probability if relation == "denies" else 0.0,
-            is_variant=verdict.is_variant and relation != "same",
             judged_by=self._name,
         )
+
+
+def _is_plainly_another(verdict: Verdict) -> bool:
+    if verdict.relation == "denies" or verdict.is_variant:
+        return True
+    return bool(differing_numbers(verdict) or differing_amounts(verdict.pair, verdict.reading))
 
 
 def _checked(opinion: Any) -> tuple[Relation, float]:

@@ -16,6 +16,7 @@ from dejacheck.models.load import load_encoder, make_ready
 from dejacheck.records import Post, Relation
 from dejacheck.search.recipes.system import System
 from dejacheck.search.verifier.alignment import replacements
+from dejacheck.search.verifier.amounts import differing_amounts
 from dejacheck.search.verifier.embedder import Embedder
 from dejacheck.search.verifier.network import Networks
 from dejacheck.search.verifier.pairs import Pair, Reading
@@ -47,6 +48,8 @@ _LEAST_FOR_A_GIST = 0.05
 _QUOTED_SHARE = 0.6
 # An article also quotes claims that it does not rate, so a quotation counts for this much at most.
 _QUOTATION_WEIGHT = 0.4
+# The most that a pair gets if its large amounts differ. They may be a mistranslation, or grown.
+_ANOTHER_AMOUNT = 0.4
 # A post needs this many words, of which one may be a stop word.
 _FEWEST_WORDS = 3
 
@@ -185,7 +188,13 @@ class Verifier:
     def _verdict(self, pair: Pair, scores: Scores) -> Verdict:
         shifted = self.settings.slope * log_odds(scores.same) + self.settings.shift
         same = never_certain(0.5 + math.tanh(shifted / 2) / 2)
+        has_another_amount = same > _ANOTHER_AMOUNT and bool(
+            differing_amounts(pair, scores.reading)
+        )
+        same = _ANOTHER_AMOUNT if has_another_amount else same
         rest = (1 - same) / (1 - never_certain(scores.same))
+        if has_another_amount:  # What it has lost goes to a changed detail, and not to a denial.
+            rest = 1.0
         denial, conflict, reading = rest * scores.denial, rest * scores.conflict, scores.reading
         other: Relation = "related" if reading.cosine >= _RELATED_COSINE else "unrelated"
         if not scores.is_cross_encoded:
@@ -195,9 +204,12 @@ class Verifier:
         is_lure = self._networks.is_a_lure(pair.post.vectors[0]) > 0.5
         is_quoted = reading.statement.kind == "aside"
         is_another_claim = relation == other and scores.same < 0.5 and not is_quoted
-        is_variant = is_another_claim and (
-            bool(replacements(reading.passage.wording, reading.statement.wording))
-            or reading.cosine >= (_VARIANT_COSINE if conflict > 0.5 else _NEARLY_THE_WORDING)
+        is_variant = has_another_amount or (
+            is_another_claim
+            and (
+                bool(replacements(reading.passage.wording, reading.statement.wording))
+                or reading.cosine >= (_VARIANT_COSINE if conflict > 0.5 else _NEARLY_THE_WORDING)
+            )
         )
         return Verdict(pair, reading, same, relation, True, denial, conflict, is_variant, is_lure)
 

@@ -55,13 +55,16 @@ def shared_task(
     for name, run in (("monolingual", mono), (CROSS, runs[CROSS])):
         submission.write_submission(out / f"{name}_predictions.json", run)
     labels = {"monolingual": "monolingual mean"}
-    counts = {name: len(run) for name, run in runs.items()} | {"monolingual": len(mono)}
+    counts = {
+        name: sum(bool(task.qrels.get(post)) for post in run)
+        for name, run in (runs | {"monolingual": mono}).items()
+    }
     scores = [
         [labels.get(name, name), counts[name], value]
         for name, value in successes(task, runs).items()
     ]
     title = f"{system.recipe.name} with {models_of(system)}, on {task.description}"
-    table = Table("results", title, ["Track", "Posts", "Success@10"], scores, task.note)
+    table = Table("results", title, ["Track", "Judged posts", "Success@10"], scores, task.note)
     table.write(out)
     write_record(out, system=system.recipe.to_dict(), data=task.facts)
     return table

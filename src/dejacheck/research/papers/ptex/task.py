@@ -1,5 +1,6 @@
 """A folder of SemEval-2025 Task 7: its posts, its pairs, and which posts each track asks about."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from dejacheck.formats.fact_checks import read_fact_checks
 from dejacheck.formats.files import OnProblem
 from dejacheck.formats.posts import read_posts
 from dejacheck.formats.trec import Qrels, read_qrels
-from dejacheck.records import Post
+from dejacheck.records import Post, Problem
 from dejacheck.research.evaluation import sets
 from dejacheck.research.training.labels import Labelled, hold_out
 from dejacheck.text.language import language_code
@@ -76,6 +77,7 @@ def read_task(
     }
     if is_official := (folder / "tasks.json").exists():
         tracks = _read_tracks(folder / "tasks.json")
+        _check_ids(folder, tracks, _languages(fact_checks).keys(), posts.keys(), on_problem)
         split = split or ("test" if "posts_test" in tracks[CROSS] else "dev")
     elif qrels.keys() & posts.keys():
         tracks = _tracks_from_pairs(fact_checks, posts, qrels)
@@ -105,14 +107,32 @@ def _read_tracks(path: Path) -> Tracks:
             for name, part in parts.items()
         }
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is not laid out as docs/ptex.md shows ({error!r})") from None
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} is not laid out as docs/ptex.md shows ({cause})") from None
+
+
+def _languages(fact_checks: Path) -> dict[str, str]:
+    """By id. The file's bad rows are reported when it is imported."""
+    records = read_fact_checks(fact_checks, on_problem=lambda problem: None)
+    return {record.id: language_code(record.language) for record in records}
+
+
+def _check_ids(
+    folder: Path, tracks: Tracks, records: Set[str], posts: Set[str], on_problem: OnProblem
+) -> None:
+    """A fact-check that was not read leaves its pool. Such a post is still asked, and missed."""
+    for name, track in tracks.items():
+        for key, ids in track.items():
+            known = records if key == "fact_checks" else posts
+            if unknown := [id for id in ids if id not in known]:
+                reason = f"{len(unknown):,} of its {key} have no usable row, such as {unknown[0]}"
+                on_problem(Problem(f"{folder / 'tasks.json'}, {name}", reason, skipped=False))
+        track["fact_checks"] = [id for id in track["fact_checks"] if id in records]
 
 
 def _tracks_from_pairs(fact_checks: Path, posts: dict[str, Post], qrels: Qrels) -> Tracks:
     """A post with an answer in its own language is in that track, and any other is crosslingual."""
-    # Its bad rows are reported when it is imported.
-    records = read_fact_checks(fact_checks, on_problem=lambda problem: None)
-    languages = {record.id: language_code(record.language) for record in records}
+    languages = _languages(fact_checks)
     judged = [Labelled(posts[id], answers) for id, answers in qrels.items() if id in posts]
     dev = {item.post.id for item in hold_out(judged, _DEV_SHARE, seed=0)[1]}
     pool = list(languages)
