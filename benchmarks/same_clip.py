@@ -31,7 +31,7 @@ def frames_of(path):
     """At 70% of the size, or less for a large one."""
     with av.open(str(path)) as file:
         stream = file.streams.video[0]
-        share = min(0.7, 480 / stream.width)
+        share = min(0.7, 480 / stream.cctx.width)
         frames = [(frame.time, scaled(frame.to_image(), share)) for frame in file.decode(stream)]
     return [(time - frames[0][0], picture) for time, picture in frames]
 

@@ -76,9 +76,10 @@ def recording(path, frames=(), samples=None, sample_rate=22_050, rate=10, qualit
     }[path.suffix]  # fmt: skip
     with av.open(str(path), "w") as file:
         if frames:
-            options = {"crf": str(quality), "preset": "veryfast"}
+            speed = {"preset": "veryfast"} if video_codec == "libx264" else {}
+            options = {"crf": str(quality), **speed}
             video = file.add_stream(video_codec, Fraction(rate).limit_denominator(1001), options)
-            video.width, video.height = (size // 2 * 2 for size in frames[0].size)
+            video.cctx.width, video.cctx.height = (size // 2 * 2 for size in frames[0].size)
         if samples is not None:
             audio = file.add_stream(audio_codec, 48_000, layout="mono", bit_rate=24_000)
             sound = av.AudioFrame.from_ndarray(np.float32([samples]), "flt", "mono")

@@ -85,6 +85,17 @@ def test_joined_mp3s_are_heard_to_their_end(tmp_path):
     assert len(heard(first + second)) / RATE == pytest.approx(4, abs=0.2)
 
 
+def test_a_title_that_is_not_in_utf_8_does_not_stop_a_recording(tmp_path):
+    with av.open(str(path := tmp_path / "a.wav"), "w") as file:
+        file.metadata["title"] = "Cancion"
+        stream = file.add_stream("pcm_s16le", RATE, layout="mono")
+        frame = av.AudioFrame.from_ndarray(np.float32([TONE]), "fltp", "mono")
+        frame.sample_rate = 22_050
+        file.mux([*stream.encode(frame), *stream.encode()])
+    before, after = path.read_bytes().split(b"Cancion")
+    assert len(heard(before + "Canción".encode("cp1252") + after)) / RATE == pytest.approx(2, 0.1)
+
+
 @pytest.mark.parametrize(
     ("kind", "codec"),
     [("ogg", "libopus"), ("mp3", "libmp3lame"), ("adts", "aac"), ("ipod", "aac"), ("caf", "alac")],

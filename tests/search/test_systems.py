@@ -22,8 +22,8 @@ SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 def test_every_built_in_recipe_survives_being_stored(name):
     system = load_system(name)
     assert type(system).from_json(system.to_json(), system.parts).recipe == system.recipe
-    assert bool(system.fitted) == (name in {"default", "fast", "english"})
-    assert bool(system.recipe.verifier) == (name in {"default", "english", "large"})
+    assert bool(system.fitted) == (name in {"default", "fast", "english", "llm"})
+    assert bool(system.recipe.verifier) == (name in {"default", "english", "large", "llm"})
 
 
 def test_bm25_agrees_with_bm25s(tmp_path):

@@ -44,7 +44,7 @@ def verify(
     encoding: opt.Encoding = None,
     unmasked: opt.Unmasked = False,
 ) -> None:
-    """Judge a post against claims, or a file of pairs, with no archive.
+    """Judge a post against claims, or many pairs, with no archive.
 
     \b
     Example:

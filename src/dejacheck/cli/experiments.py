@@ -157,7 +157,7 @@ commands.add_typer(reproductions, name="reproduce")
 
 @reproductions.callback()
 def _reproductions() -> None:
-    """Make a paper's tables from the public sets, beside its own figures.
+    """Make a paper's tables from public sets, beside its figures.
 
     \b
     Example:

@@ -47,7 +47,7 @@ class Recording:
             self.seconds = float(container.duration or 0) / av.time_base
             self.has_sound, video = bool(container.streams.audio), _video_of(container)
             self.has_pictures = video is not None
-            self._check_size(video.width * video.height if video else 0)
+            self._check_size(video.cctx.width * video.cctx.height if video else 0)
         self._check_time(self.seconds)
         if not (self.has_sound or self.has_pictures):
             raise self._unreadable()
@@ -77,7 +77,7 @@ class Recording:
         try:
             with (
                 opened(self._source) as stream,
-                av.open(stream, "r", options=_OPTIONS, metadata_errors="ignore") as container,
+                av.open(stream, "r", options=_OPTIONS) as container,
             ):
                 yield container
         except InputError:
@@ -100,7 +100,7 @@ class Recording:
         """One for each `step` seconds, upright."""
         with self._container() as container:
             stream, start, due = _video_of(container), None, 0.0
-            stream.thread_type = "AUTO"
+            stream.cctx.thread_type = "AUTO"
             for number, frame in enumerate(self._decoded(container, stream)):
                 time = number / (stream.guessed_rate or 25) if frame.time is None else frame.time
                 start = time if start is None else start
@@ -163,5 +163,5 @@ def _as_shown(picture: Image.Image, frame: Any) -> Image.Image:
 def _video_of(container: Any) -> Any:
     """A song's cover is a video stream too."""
     cover = av.stream.Disposition.attached_pic
-    usable = (s for s in container.streams.video if s.codec_context and not s.disposition & cover)
+    usable = (s for s in container.streams.video if s.cctx and not s.disposition & cover)
     return next(usable, None)
