@@ -26,7 +26,7 @@ from dejacheck.research.training.tuning import tune_encoders
 from dejacheck.search.recipes.system import System
 
 METRICS = ("success@10", "map@5")
-FIGURES = ["Success@10", "Gain in Success@10", "MAP@5", "Gain in MAP@5"]
+_FIGURES = ["Success@10", "Gain in Success@10", "MAP@5", "Gain in MAP@5"]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def reproduce(
         progress=progress,
     )
     for study, (training, test) in splits.items():
-        folder, model, pairs = out / study.name, encoder or study.encoder, pairs_of(training)
+        folder, model, pairs = out / study.name, encoder or study.encoder, _pairs_of(training)
         archive = set_archive(folder / "archive", test.fact_checks, progress)
         rows: list[list[Any]] = []
         systems: dict[str, System] = {}
@@ -82,8 +82,8 @@ def reproduce(
                 f"{framework.upper()}, fine-tuned": tuned,
                 f"{framework.upper()}, fine-tuned and reranked": with_reranker(tuned),
             }
-            runs = {n: run_with(archive, s, test, device, progress) for n, s in steps.items()}
-            rows += rows_with_gains(runs, test.qrels)
+            runs = {n: _run_with(archive, s, test, device, progress) for n, s in steps.items()}
+            rows += _rows_with_gains(runs, test.qrels)
             systems |= steps
         note = (
             f"Trained on {len(pairs):,} pairs, and tested on {len(test.posts):,} posts among "
@@ -91,29 +91,29 @@ def reproduce(
             f"{published.GAINS}"
         )
         title = f"Fine-tuning {Path(model).name} on {study.name}"
-        tables.append(Table(f"fine-tuning-{study.name}", title, ["System", *FIGURES], rows, note))
+        tables.append(Table(f"fine-tuning-{study.name}", title, ["System", *_FIGURES], rows, note))
         tables[-1].write(out)
         recipes = {name: system.recipe.to_dict() for name, system in systems.items()}
         write_record(folder, systems=recipes, data={"pairs": len(pairs)}, seed=seed)
     return tables
 
 
-def pairs_of(data: DataSet) -> list[tuple[Post, FactCheck]]:
+def _pairs_of(data: DataSet) -> list[tuple[Post, FactCheck]]:
     """Each post with one of its fact-checks."""
     records = {record.id: record for record in data.fact_checks}
     answers = ((post, sorted(data.qrels[post.id] & records.keys())) for post in data.posts)
     return [(post, records[ids[0]]) for post, ids in answers if ids]
 
 
-def run_with(
+def _run_with(
     archive: Archive, system: System, test: DataSet, device: str, progress: Progress
 ) -> Run:
     archive.use_system(system, device=device, progress=progress)
     return run_of(archive, test.posts, progress)
 
 
-def rows_with_gains(runs: dict[str, Run], qrels: Qrels) -> Iterator[list[Any]]:
-    """Each run's `FIGURES`. A gain is over the run before it, post by post."""
+def _rows_with_gains(runs: dict[str, Run], qrels: Qrels) -> Iterator[list[Any]]:
+    """Each run's `_FIGURES`. A gain is over the run before it, post by post."""
     earlier = None
     for name, by_metric in compare(runs, qrels, METRICS).per_post.items():
         scores = [np.array(list(by_metric[metric].values())) for metric in METRICS]
