@@ -171,7 +171,8 @@ def test_doubtful_pages_wait_for_an_editor(archive, web, cli):
 
 def test_a_page_that_gets_its_review_waits_no_longer(archive, web):
     refreshed(archive, listed(web, {"/a": plain("Tea")}))
-    web.pages |= {"/a": review("Tea cures"), "/map.xml": web.pages["/map.xml"].replace("03", "04")}
+    moved = web.pages["/map.xml"].replace("03-01", "04-01")
+    web.pages |= {"/a": review("Tea cures"), "/map.xml": moved}
     refreshed(archive)
     assert (len(archive), waiting(archive)) == (1, [])
 
