@@ -12,9 +12,9 @@ def plain(title, body=BODY, start="<body>"):
     return f"<html><head><title>{title}</title></head>{start}<h1>{title}</h1><p>{body}</p></html>"
 
 
-def listed(web, own):
+def listed(web, own, changed="2024-03-01"):
     web.pages |= own
-    web.pages["/map.xml"] = sitemap("urlset", "url", [(web.url + p, "2024-03-01") for p in own])
+    web.pages["/map.xml"] = sitemap("urlset", "url", [(web.url + p, changed) for p in own])
     return f"{web.url}/map.xml"
 
 
@@ -163,16 +163,15 @@ def test_doubtful_pages_wait_for_an_editor(archive, web, cli):
     cli("sources", "accept", archive.path, owls["id"])
     cli("sources", "reject", archive.path, notice["id"])
     assert (titles(archive), waiting(archive)) == (["Owls are not drones"], [])
-    web.pages["/map.xml"] = web.pages["/map.xml"].replace("03-01", "04-01")
-    web.pages["/a"] = plain("Owls are not drones", f"{BODY} Corrected.")
+    own["/a"] = plain("Owls are not drones", f"{BODY} Corrected.")
+    listed(web, own, changed="2024-04-01")
     assert refreshed(archive).changes["updated"] == 1
     assert (len(archive), waiting(archive)) == (1, [])
 
 
 def test_a_page_that_gets_its_review_waits_no_longer(archive, web):
     refreshed(archive, listed(web, {"/a": plain("Tea")}))
-    moved = web.pages["/map.xml"].replace("03-01", "04-01")
-    web.pages |= {"/a": review("Tea cures"), "/map.xml": moved}
+    listed(web, {"/a": review("Tea cures")}, changed="2024-04-01")
     refreshed(archive)
     assert (len(archive), waiting(archive)) == (1, [])
 
